@@ -1,0 +1,114 @@
+"""Every command's arguments. This file imports nothing heavy, so `--help` answers at once."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+from lstm_da.corpus.tokens import TEXTS
+
+MODELS = ("1", "2", "3", "single-step")
+CORPUS_HELP = (
+    "practice (bundled), swda (downloaded once), or a path: SwDA's zip or folder, "
+    "a folder with train.csv, dev.csv and test.csv, or one labelled file"
+)
+TEXT_HELP = "what the model sees besides the words"
+HISTORY_HELP = "how many earlier segments the classifier sees (default: the recipe's)"
+WEIGHTS_HELP = "a file from `train` (default: the bundled model)"
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser("lstm-da", description="Cut speech into dialog acts, and label them.")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, job: str) -> ArgumentParser:
+        return commands.add_parser(name, help=job, description=job)
+
+    tag = command("tag", "segment and label a transcript")
+    tag.add_argument(
+        "file",
+        nargs="?",
+        default="-",
+        help="text, CSV, TSV, WebVTT or SRT; - tags each line of standard input as it arrives",
+    )
+    tag.add_argument("--weights", metavar="FILE.npz", help=WEIGHTS_HELP)
+    tag.add_argument("--format", choices=["text", "csv", "jsonl", "html"], default="text")
+
+    compare = command("compare", "train the four models and compare them")
+    _add_training_arguments(compare)
+    compare.add_argument("--recipe", choices=["quick", "paper"], default="quick")
+    compare.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
+    compare.add_argument(
+        "--history", nargs="+", type=_at_least(0), default=[None], metavar="K", help=HISTORY_HELP
+    )
+    compare.add_argument("--seeds", type=_at_least(1), default=3, metavar="N", help="default: 3")
+    compare.add_argument(
+        "--jobs",
+        type=_at_least(1),
+        default=-1,
+        metavar="N",
+        help="runs at a time (default: one a core)",
+    )
+    compare.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="default: a folder under results/, named after the settings",
+    )
+
+    train = command("train", "train one model")
+    _add_training_arguments(train)
+    train.add_argument("--recipe", choices=["quick", "paper", "best"], default="quick")
+    train.add_argument("--model", choices=MODELS, help="needed unless --init or --recipe best says")
+    train.add_argument("--history", type=_at_least(0), metavar="K", help=HISTORY_HELP)
+    train.add_argument("--seed", type=_at_least(0), default=0, metavar="N")
+    train.add_argument("--init", metavar="FILE.npz|bundled", help="start from this trained model")
+    train.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
+
+    evaluate = command("evaluate", "score a model")
+    evaluate.add_argument("--weights", metavar="FILE.npz", help=WEIGHTS_HELP)
+    evaluate.add_argument("--corpus", default="practice", metavar="C", help=CORPUS_HELP)
+    evaluate.add_argument("--split", choices=["dev", "test"], default="test")
+    evaluate.add_argument("--text", choices=TEXTS, help=f"{TEXT_HELP} (default: the model's own)")
+    evaluate.add_argument("--json", action="store_true", help="print both rules' scores as JSON")
+
+    score = command("score", "score any system's labelled file against a reference")
+    score.add_argument("reference", type=Path)
+    score.add_argument("prediction", type=Path)
+    score.add_argument("--json", action="store_true", help="print both rules' scores as JSON")
+
+    corpus = command("corpus", "count a corpus, or write it as labelled files")
+    corpus.add_argument("corpus", nargs="?", default="practice", metavar="C", help=CORPUS_HELP)
+    corpus.add_argument("--json", action="store_true")
+    corpus.add_argument("--export", type=Path, metavar="DIR", help="write train, dev and test.csv")
+
+    command("gradcheck", "check the gradient of every weight array of every model")
+
+    grade = command("grade", "mark a folder of students' notebooks")
+    grade.add_argument("folder", type=Path, metavar="DIR")
+    grade.add_argument("--out", type=Path, metavar="FILE.csv", help="default: standard output")
+    return top
+
+
+def _add_training_arguments(command: ArgumentParser) -> None:
+    command.add_argument("--corpus", default="practice", metavar="C", help=CORPUS_HELP)
+    command.add_argument(
+        "--conversations",
+        type=_count_or_all,
+        metavar="N|all",
+        help="train on the first N (default: 100 under quick, otherwise all)",
+    )
+    command.add_argument("--epochs", type=_at_least(1), metavar="N", help="default: the recipe's")
+    command.add_argument("--text", choices=TEXTS, help=f"{TEXT_HELP} (default: plain)")
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
+        return int(text)
+
+    return whole_number
+
+
+def _count_or_all(text: str) -> int | str:
+    return text if text == "all" else _at_least(1)(text)

@@ -1,0 +1,63 @@
+"""`lstm-da score`"""
+
+import json
+from argparse import Namespace
+from collections import Counter
+from itertools import zip_longest
+from pathlib import Path
+
+from lstm_da.corpus.dialog import Conversation
+from lstm_da.corpus.labelled import line_of_word, read_labelled
+from lstm_da.errors import UserError
+from lstm_da.scoring import Span, count_errors, never_split, scores
+from lstm_da.views.table import markdown, strict_table
+
+
+def run(arguments: Namespace) -> None:
+    references = read_labelled(arguments.reference)
+    predictions = _matched(references, read_labelled(arguments.prediction), arguments.prediction)
+
+    counts = []
+    for reference, prediction in zip(references, predictions, strict=True):
+        _require_same_words(reference, prediction, arguments.prediction)
+        predicted = [span for turn in _spans(prediction) for span in turn]
+        count = count_errors(_spans(reference), predicted)
+        if not count["segments_miscut"]:  # accuracy has a meaning on the reference segments only
+            count["right_acts"] = count["segments"] - count["segments_wrong"]
+        counts.append(count)
+    if arguments.json:
+        print(json.dumps(scores(counts)))
+        return
+
+    [(act, _)] = Counter(s.act for c in references for s in c.segments).most_common(1)
+    baseline = scores(never_split(_spans(reference), act) for reference in references)
+    systems = {arguments.prediction.name: scores(counts), f"never split, always {act}": baseline}
+    print(f"Against {arguments.reference}, strict rule:\n\n{markdown(strict_table(systems))}")
+
+
+def _spans(conversation: Conversation) -> list[list[Span]]:
+    return [[(len(s.words), s.act) for s in turn.segments] for turn in conversation.turns]
+
+
+def _matched(
+    references: list[Conversation], predictions: list[Conversation], path: Path
+) -> list[Conversation]:
+    """The predictions in the references' order. Two lone conversations need not share a name."""
+    if len(references) == len(predictions) == 1:
+        return predictions
+    by_name = {conversation.name: conversation for conversation in predictions}
+    names = [conversation.name for conversation in references]
+    if unmatched := sorted(set(names) ^ set(by_name)):
+        raise UserError(f"{path}: conversation {unmatched[0]} is in only one of the two files")
+    return [by_name[name] for name in names]
+
+
+def _require_same_words(reference: Conversation, prediction: Conversation, path: Path) -> None:
+    words = ([word for turn in c.turns for word in turn.words] for c in (reference, prediction))
+    for number, pair in enumerate(zip_longest(*words), start=1):
+        if pair[0] != pair[1]:
+            wanted, found = ("nothing" if word is None else repr(word) for word in pair)
+            raise UserError(
+                f"{path}, line {line_of_word(path, prediction.name, number)}: word {number} of "
+                f"conversation {prediction.name} is {found}, where the reference has {wanted}"
+            )

@@ -1,0 +1,76 @@
+"""A conversation is a list of turns, and a turn is a list of segments with one act each."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+
+class Segment(NamedTuple):
+    words: tuple[str, ...]
+    marks: tuple[str, ...]  # for each word, the punctuation and markup written after it
+    act: str
+
+
+class Turn(NamedTuple):
+    speaker: str
+    segments: tuple[Segment, ...]
+
+    @property
+    def words(self) -> list[str]:
+        return [word for segment in self.segments for word in segment.words]
+
+    @property
+    def marks(self) -> list[str]:
+        return [mark for segment in self.segments for mark in segment.marks]
+
+
+class Conversation(NamedTuple):
+    name: str
+    turns: tuple[Turn, ...]
+
+    @property
+    def segments(self) -> list[Segment]:
+        return [segment for turn in self.turns for segment in turn.segments]
+
+
+class Corpus(NamedTuple):
+    name: str
+    train: list[Conversation]
+    dev: list[Conversation]
+    test: list[Conversation]
+
+    @property
+    def splits(self) -> dict[str, list[Conversation]]:
+        return {"train": self.train, "dev": self.dev, "test": self.test}
+
+
+class Row(NamedTuple):
+    """A segment as a file gives it, before it is known which turn it falls in."""
+
+    speaker: str
+    segment: Segment
+    turn: str = ""
+
+
+def conversation_from_rows(name: str, rows: Iterable[Row]) -> Conversation:
+    """Drop the wordless segments, and make a turn of each run of rows by one speaker."""
+    spoken = (row for row in rows if row.segment.words)
+    runs = groupby(spoken, key=lambda row: (row.speaker, row.turn))
+    turns = (Turn(speaker, tuple(row.segment for row in run)) for (speaker, _), run in runs)
+    return Conversation(name, tuple(turns))
+
+
+def takes_over(last_speaker: str, speaker: str) -> bool:
+    """Whether a turn has a new speaker. Where speakers have no names, every turn is taken to."""
+    return not speaker or speaker != last_speaker
+
+
+def sizes(conversations: Sequence[Conversation]) -> dict[str, int]:
+    """One row of the paper's Table 3."""
+    segments = [segment for conversation in conversations for segment in conversation.segments]
+    return {
+        "conversations": len(conversations),
+        "turns": sum(len(conversation.turns) for conversation in conversations),
+        "segments": len(segments),
+        "words": sum(len(segment.words) for segment in segments),
+    }

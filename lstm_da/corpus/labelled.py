@@ -1,0 +1,66 @@
+"""Labelled files: one segment a row, with its conversation, speaker, text and act."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lstm_da.corpus.dialog import Conversation, Row, Segment, conversation_from_rows
+from lstm_da.corpus.spreadsheet import read_table, write_table
+from lstm_da.corpus.tokens import tokenise, visible
+from lstm_da.errors import UserError
+from lstm_da.files import read_text, replacing
+
+COLUMNS = ("conversation", "speaker", "text", "act")
+MEGABYTES = 100
+
+
+def read_labelled(path: Path) -> list[Conversation]:
+    """The conversations of a labelled file, in the order in which they first appear."""
+    rows: dict[str, list[Row]] = {}
+    for line, cells in _read_rows(path):
+        words, marks = tokenise(cells["text"])
+        if not words:
+            continue
+        turn = cells.get("turn", "")
+        # Where turns are numbered, the speakers need no names.
+        for column in ("conversation", "act") if turn else ("conversation", "speaker", "act"):
+            if not cells[column]:
+                raise UserError(f"{path}, line {line}: the {column} is missing")
+        earlier = rows.setdefault(cells["conversation"], [])
+        # A row put in by hand, to split a segment, belongs to the turn above it.
+        turn = turn or (earlier[-1].turn if earlier else "")
+        earlier.append(Row(cells["speaker"], Segment(words, marks, cells["act"]), turn))
+    if not rows:
+        raise UserError(f"{path}: no row under the header has any words")
+    return [conversation_from_rows(name, its_rows) for name, its_rows in rows.items()]
+
+
+def line_of_word(path: Path, conversation: str, number: int) -> int:
+    """The line that holds a conversation's word of this number, or else its last line."""
+    last = 1
+    for line, cells in _read_rows(path):
+        if number > 0 and cells["conversation"] == conversation:
+            last, number = line, number - len(tokenise(cells["text"])[0])
+    return last
+
+
+def write_labelled(path: Path, conversations: Iterable[Conversation]) -> None:
+    """Write conversations so that they read back the same under every `--text` setting."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        write_table(file, [(*COLUMNS, "turn"), *_rows(conversations)])
+
+
+def _read_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    return read_table(read_text(path, MEGABYTES), str(path), COLUMNS, optional=["turn"])
+
+
+def _rows(conversations: Iterable[Conversation]) -> Iterator[tuple[str, str, str, str, int]]:
+    for conversation in conversations:
+        for number, turn in enumerate(conversation.turns):
+            for words, marks, act in turn.segments:
+                text = " ".join(map(_written, words, marks))
+                yield conversation.name, turn.speaker, text, act, number
+
+
+def _written(word: str, marks: str) -> str:
+    # The space keeps a cut-off word's hyphen apart from the slash: "-/" is markup.
+    return (word + visible(marks, "slashes")).replace("-/", "- /")

@@ -1,0 +1,1 @@
+"""Train a grid of models, and turn their errors into tables, verdicts and figures."""

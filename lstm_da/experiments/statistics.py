@@ -1,0 +1,89 @@
+"""How far apart two models are, and whether that can be told from noise."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from lstm_da.experiments.runs import Run
+from lstm_da.models.sharing import SHARING
+from lstm_da.scoring import RATES
+
+
+class Difference(NamedTuple):
+    """The first system's rate minus the second's, in points."""
+
+    points: float
+    interval: tuple[float, float] | None  # 95%; there is none from one seed or one conversation
+    seeds: int
+
+    @property
+    def clear(self) -> bool:
+        return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
+
+
+def figure(scores: dict[str, Any], name: str) -> float | None:
+    """A rate such as "strict.joint" from a run's nested scores."""
+    rule, _, measure = name.rpartition(".")
+    return (scores[rule] if rule else scores)[measure]
+
+
+def mean_and_spread(runs: Sequence[dict[str, Any]], name: str) -> tuple[float, float | None] | None:
+    """The mean over seeds and the sample standard deviation, where they exist."""
+    values = [value for run in runs if (value := figure(run, name)) is not None]
+    if not values:
+        return None
+    return float(np.mean(values)), float(np.std(values, ddof=1)) if len(values) > 1 else None
+
+
+def by_model_and_history(runs: Sequence[Run]) -> dict[str, dict[int, list[Run]]]:
+    grouped: dict[str, dict[int, list[Run]]] = {}
+    for run in sorted(
+        runs, key=lambda r: (list(SHARING).index(r["model"]), r["history"], r["seed"])
+    ):
+        grouped.setdefault(run["model"], {}).setdefault(run["history"], []).append(run)
+    return grouped
+
+
+def best_history_runs(runs: Sequence[Run]) -> dict[str, list[Run]]:
+    """Each model's runs at the history with the lowest mean strict joint error on dev."""
+
+    def dev_error(seeds: list[Run]) -> float:
+        return float(np.mean([run["dev"]["strict"]["joint"] for run in seeds]))
+
+    grouped = by_model_and_history(runs)
+    return {model: min(histories.values(), key=dev_error) for model, histories in grouped.items()}
+
+
+def paired_bootstrap(
+    first: ndarray, second: ndarray, totals: ndarray, draws: int = 10_000, seed: int = 0
+) -> tuple[float, float]:
+    """A 95% interval for the difference between two systems' pooled rates, in points.
+
+    `first` and `second` are counts, (seeds, conversations), out of `totals`, (conversations,).
+    Each draw picks conversations and seeds with replacement, and the same ones for both systems.
+    """
+    rng = np.random.default_rng(seed)
+    # How often each one is picked: (draws, seeds) and (draws, conversations).
+    seeds, conversations = (rng.multinomial(n, np.full(n, 1 / n), draws) for n in first.shape)
+    gaps = ((seeds @ (first - second)) * conversations).sum(axis=1) / len(first)
+    low, high = np.percentile(100 * gaps / (conversations @ totals), [2.5, 97.5])
+    return float(low), float(high)
+
+
+def difference(first: Sequence[Run], second: Sequence[Run], name: str) -> Difference | None:
+    """Compare two systems over the seeds that both have. None if one of them lacks this rate."""
+    seeds = sorted({run["seed"] for run in first} & {run["seed"] for run in second})
+    if not seeds or figure(first[0], name) is None or figure(second[0], name) is None:
+        return None
+    names = list(first[0]["conversations"])
+
+    def counts(runs: Sequence[Run], count: str) -> ndarray:
+        of_seed = {run["seed"]: run["conversations"] for run in runs}
+        return np.array([[of_seed[seed][n][count] for n in names] for seed in seeds], dtype=float)
+
+    part, whole = RATES[name]
+    a, b, totals = counts(first, part), counts(second, part), counts(first, whole)[0]
+    points = float(100 * (a - b).sum(axis=1).mean() / totals.sum())
+    return Difference(points, paired_bootstrap(a, b, totals) if min(a.shape) > 1 else None, len(a))

@@ -1,0 +1,137 @@
+"""Results as Markdown tables, which also read well in a terminal."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+from lstm_da.experiments.folder import Results
+from lstm_da.experiments.statistics import (
+    Difference,
+    best_history_runs,
+    by_model_and_history,
+    difference,
+    mean_and_spread,
+)
+from lstm_da.views.table import Table, markdown
+
+COLUMNS = {
+    "accuracy": "accuracy",
+    "strict.segmentation": "strict seg.",
+    "strict.joint": "strict joint",
+    "lenient.segmentation": "lenient seg.",
+    "lenient.joint": "lenient joint",
+}
+MEASURES = {
+    "accuracy": "accuracy",
+    "strict.segmentation": "segmentation error",
+    "strict.joint": "joint error",
+}
+# Zhao and Kawahara's Table 4: accuracy, segmentation error and joint error.
+TABLE_4 = {
+    "1": (77.1, 20.0, 31.8),
+    "2": (77.7, 18.7, 30.6),
+    "3": (77.8, 18.9, 31.0),
+    "single-step": (None, 19.6, 33.5),
+}
+
+
+def title(model: str) -> str:
+    return model if model == "single-step" else f"Model {model}"
+
+
+def caption(results: Results) -> str:
+    """Which corpus, how much of it, and which settings."""
+    settings, corpus = results["settings"], results["corpus"]
+    seeds = len({run["seed"] for run in results["runs"]})
+    return (
+        f"Trained on {settings['conversations']} of the {corpus['available']} training "
+        f"conversations of {corpus['name']} ({corpus['train_words']:,} words), tested on all "
+        f"{corpus['test_conversations']} test conversations.\nRecipe {settings['recipe']}, "
+        f"{settings['epochs']} epochs, {settings['text']} text, "
+        + ("one seed." if seeds == 1 else f"mean ± standard deviation over {seeds} seeds.")
+        + " In percent; seg. and joint are errors."
+    )
+
+
+def cells(runs: Sequence[dict[str, Any]]) -> list[str]:
+    """A system's figures, in the order of COLUMNS."""
+    return [
+        "–" if pair is None else " ± ".join(f"{x:.1f}" for x in pair if x is not None)
+        for pair in (mean_and_spread(runs, name) for name in COLUMNS)
+    ]
+
+
+def baseline_row(results: Results) -> list[str]:
+    return [f"never split, always {results['baseline']['act']}", "", *cells([results["baseline"]])]
+
+
+def score_table(results: Results, with_paper: bool = False) -> Table:
+    """A row for each model, at the history chosen on dev."""
+    rows = [["model", "history", *COLUMNS.values()], baseline_row(results)]
+    for model, runs in best_history_runs(results["runs"]).items():
+        history = "" if model == "single-step" else str(runs[0]["history"])
+        rows.append([title(model), history, *cells(runs)])
+    if with_paper:
+        for model, figures in TABLE_4.items():
+            accuracy, *lenient = ("–" if x is None else f"{x:.1f}" for x in figures)
+            rows.append([f"paper's {title(model)}", "", accuracy, "", "", *lenient])
+    return rows
+
+
+def history_table(results: Results) -> Table:
+    """A row for each model and history."""
+    rows = [["model", "history", *COLUMNS.values(), "strict joint, dev"]]
+    rows.append([*baseline_row(results), ""])
+    for model, histories in by_model_and_history(results["runs"]).items():
+        for history, runs in histories.items():
+            dev = cells([run["dev"] for run in runs])[2]
+            rows.append(
+                [title(model), "" if model == "single-step" else str(history), *cells(runs), dev]
+            )
+    return rows
+
+
+def in_words(gap: Difference, name: str, first: str, second: str) -> list[str]:
+    """A difference as three cells: its size, its interval, and what may be said of it."""
+    if gap.interval is None:
+        return [f"{gap.points:+.1f}", "–", "no claim from one seed or one conversation"]
+    better = first if (gap.points > 0) == (name == "accuracy") else second
+    verdict = f"{better} is better" if gap.clear else "cannot be told from noise"
+    return [f"{gap.points:+.1f}", "{:+.1f} to {:+.1f}".format(*gap.interval), verdict]
+
+
+def difference_table(results: Results) -> Table:
+    """Every pair of models, under the strict rule."""
+    rows = [["pair", "measure", "difference", "95% interval", "verdict"]]
+    for (a, a_runs), (b, b_runs) in combinations(best_history_runs(results["runs"]).items(), 2):
+        for name, measure in MEASURES.items():
+            if gap := difference(a_runs, b_runs, name):
+                pair = f"{title(a)} − {title(b)}"
+                rows.append([pair, measure, *in_words(gap, name, title(a), title(b))])
+    return rows
+
+
+def has_several_histories(results: Results) -> bool:
+    return any(len(histories) > 1 for histories in by_model_and_history(results["runs"]).values())
+
+
+def report(results: Results) -> str:
+    """All that `compare` prints."""
+    with_paper = results["corpus"]["name"] == "SwDA" and results["settings"]["text"] == "plain"
+    parts = [caption(results), markdown(score_table(results, with_paper))]
+    if with_paper:
+        parts.append(
+            "The paper trained a larger network than quick's on all conversations. Its errors "
+            "appear to come from\nthe lenient rule, so they stand in those columns: that is an "
+            "inference, as its code is not public."
+        )
+    if has_several_histories(results):
+        parts += ["Each history above was chosen on dev, from:", markdown(history_table(results))]
+    if len({run["seed"] for run in results["runs"]}) == 1:
+        parts.append(
+            "One seed cannot tell a difference from noise. Use --seeds 3 or more for that."
+        )
+    elif len(differences := difference_table(results)) > 1:
+        parts.append("Strict rule, with a paired bootstrap over test conversations and seeds:")
+        parts.append(markdown(differences))
+    return "\n\n".join(parts)

@@ -1,0 +1,62 @@
+"""Find the project's data, read a user's text, and write without leaving half a file."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lstm_da.errors import UserError
+
+PACKAGE = Path(__file__).parent
+# A wheel carries data/ inside the package; in a checkout it stands beside it.
+DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent / "data"
+
+# What editors and spreadsheets save English in. Given a wider choice, a detector takes a short
+# file with one "é" in it for Baltic or Chinese.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def read_text(path: Path, megabytes: int) -> str:
+    """The text of a file of at most `megabytes`, with every line ending made a newline."""
+    from charset_normalizer import from_bytes
+
+    with path.open("rb") as file:
+        data = file.read(megabytes * 10**6 + 1)
+    if len(data) > megabytes * 10**6:
+        raise UserError(f"{path}: the file is over the limit of {megabytes} MB; split it")
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if match is None or "\0" in (text := str(match)):
+        raise UserError(f"{path}: this is not a text file; save it as text or CSV in UTF-8")
+    if not text.strip():
+        raise UserError(f"{path}: the file is empty")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def require_writable(path: Path) -> None:
+    if path.is_dir():
+        raise UserError(f"{path}: is a folder; give a file name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise UserError(f"{path}: its folder cannot be written to")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` once it has been written whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object) -> None:
+    """Write indented JSON, but with each innermost object on one line."""
+    text = json.dumps(value, indent=1)
+    text = re.sub(r"\{\n[^{}\[\]]*\}", lambda match: re.sub(r"\n *", " ", match[0]), text)
+    with replacing(path) as scratch:
+        scratch.write_text(text + "\n", encoding="utf-8")

@@ -1,0 +1,6 @@
+"""The paper's models, as functions over arrays.
+
+Read in this order: inputs, tagger, classifier, sharing, cascade, single_step.
+
+Letters in shape comments: N words, S segments, H hidden size, A acts.
+"""

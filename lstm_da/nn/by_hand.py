@@ -1,0 +1,44 @@
+"""Hand a function and its hand-written backward pass to autograd, as a single operation."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from autograd.extend import defvjp_argnums, primitive
+from numpy import ndarray
+
+# From the gradient of a function's output to the gradients of its inputs, in order.
+Backward = Callable[..., tuple[ndarray, ...]]
+
+
+def by_hand(forward: Callable[..., tuple[ndarray, Backward]]) -> Callable[..., ndarray]:
+    """Decorate a function that returns `(output, backward)`.
+
+    The decorated function returns the output alone, and autograd calls `backward` in place of
+    looking inside. Give the arrays that need gradients first, by position: autograd does not see
+    one that is hidden in a dict or a tuple.
+    """
+
+    @primitive
+    def operation(*inputs: Any, tape: list[Backward]) -> ndarray:
+        output, backward = forward(*inputs)
+        tape.append(backward)  # a primitive can return only its output, so this goes round the side
+        return output
+
+    def gradient_of(wanted: tuple[int, ...], output: ndarray, inputs: Any, named: Any) -> Backward:
+        (backward,) = named["tape"]
+
+        def chosen_gradients(doutput: ndarray) -> tuple[ndarray, ...]:
+            gradients = backward(doutput)
+            return tuple(gradients[position] for position in wanted)
+
+        return chosen_gradients
+
+    # Unlike defvjp, this runs the backward pass once for all inputs, and not once for each.
+    defvjp_argnums(operation, gradient_of)
+
+    @wraps(forward)
+    def decorated(*inputs: Any) -> ndarray:
+        return operation(*inputs, tape=[])
+
+    return decorated

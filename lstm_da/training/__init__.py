@@ -1,0 +1,1 @@
+"""From conversations to trained weights, and from weights to scores."""

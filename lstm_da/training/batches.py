@@ -1,0 +1,122 @@
+"""Turn conversations into arrays once, then cut batches out of them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from lstm_da.corpus.dialog import Conversation, takes_over
+from lstm_da.corpus.tokens import MARKUP, PUNCTUATION, visible
+from lstm_da.corpus.vocabulary import Vocabulary
+from lstm_da.models.classifier import history_windows
+from lstm_da.models.inputs import Batch, Sequences
+from lstm_da.nn.packing import ranges
+
+
+class Encoded(NamedTuple):
+    """Conversations end to end. Part i of each kind runs from `edges[i]` up to `edges[i + 1]`."""
+
+    ids: ndarray  # for each word, its embedding rows
+    markup: ndarray  # for each word, a bit for each mark that can follow it
+    acts: ndarray  # for each segment
+    new_speaker: ndarray  # for each segment
+    earliest: ndarray  # for each segment, the first segment of its conversation
+    segment_edges: ndarray  # in words
+    turn_edges: ndarray  # in segments
+    conversation_edges: ndarray  # in turns
+    names: tuple[str, ...]
+
+    @property
+    def turns(self) -> int:
+        return len(self.turn_edges) - 1
+
+
+def encode(
+    conversations: Sequence[Conversation], vocabulary: Vocabulary, text: str | None = None
+) -> Encoded:
+    """`text` can show the model fewer marks than its vocabulary allows."""
+    turns = [turn for conversation in conversations for turn in conversation.turns]
+    segments = [segment for turn in turns for segment in turn.segments]
+    words = [word for segment in segments for word in segment.words]
+    marks = [mark for segment in segments for mark in segment.marks]
+    shown = {mark: visible(mark, text or vocabulary.text) for mark in set(marks)}
+    bits = {mark: sum(1 << (PUNCTUATION + MARKUP).index(m) for m in mark) for mark in shown}
+
+    turn_edges = _edges([len(turn.segments) for turn in turns])
+    conversation_edges = _edges([len(conversation.turns) for conversation in conversations])
+    first_segments = turn_edges[conversation_edges]
+    new_speaker = np.zeros(len(segments), bool)
+    new_speaker[turn_edges[1:-1]] = [takes_over(a.speaker, b.speaker) for a, b in pairwise(turns)]
+    new_speaker[first_segments[:-1]] = True
+    return Encoded(
+        ids=vocabulary.ids(words, [shown[mark] for mark in marks]),
+        markup=np.array([bits[mark] for mark in marks], np.uint16),
+        acts=vocabulary.act_ids([segment.act for segment in segments]),
+        new_speaker=new_speaker,
+        earliest=np.repeat(first_segments[:-1], np.diff(first_segments)),
+        segment_edges=_edges([len(segment.words) for segment in segments]),
+        turn_edges=turn_edges,
+        conversation_edges=conversation_edges,
+        names=tuple(conversation.name for conversation in conversations),
+    )
+
+
+def make_batch(data: Encoded, turns: ndarray, history: int) -> Batch:
+    """The turns with these numbers, their segments, and what those segments' histories need."""
+    segments, segments_per_turn = _contents(data.turn_edges, turns)
+    words, segment_lengths = _contents(data.segment_edges, segments)
+    turn_lengths = np.add.reduceat(segment_lengths, _edges(segments_per_turn)[:-1])
+
+    # A segment that stands in several windows is encoded only once.
+    windows = history_windows(segments, data.earliest[segments], history)
+    sentences, renumbered = np.unique(windows.ids, return_inverse=True)
+    sentence_words, sentence_lengths = _contents(data.segment_edges, sentences)
+    return Batch(
+        turns=Sequences(data.ids[words], turn_lengths),
+        segment_lengths=segment_lengths,
+        acts=data.acts[segments],
+        sentences=Sequences(data.ids[sentence_words], sentence_lengths),
+        windows=Sequences(renumbered, windows.lengths),
+        new_speaker=data.new_speaker[sentences],
+        markup=data.markup[words],
+    )
+
+
+def shuffled_turns(turns: int, size: int, run: int, rng: np.random.Generator) -> list[ndarray]:
+    """Deal every turn into batches of `size`, in runs of `run` consecutive turns.
+
+    Neighbours share most of their history, so a run costs far less than as many scattered turns.
+    """
+    numbers = np.roll(np.arange(turns), rng.integers(run))  # other neighbours in every epoch
+    runs = np.split(numbers, range(run, turns, run))
+    dealt = np.concatenate([runs[i] for i in rng.permutation(len(runs))])
+    return [np.sort(batch) for batch in np.split(dealt, range(size, turns, size))]
+
+
+def turns_in_order(data: Encoded, start: int, stop: int, words: int = 4000) -> Iterator[ndarray]:
+    """The turns from `start` up to `stop`, in groups of about so many words."""
+    begins_at = data.segment_edges[data.turn_edges[start:stop]]
+    group = (begins_at - begins_at[0]) // words
+    yield from np.split(np.arange(start, stop), np.flatnonzero(np.diff(group)) + 1)
+
+
+def narrow(batch: Batch) -> tuple[ndarray, Batch]:
+    """The embedding rows that a batch uses, and the batch renumbered for a table of just those."""
+    rows = np.union1d(batch.turns.ids, batch.sentences.ids)
+    turns, sentences = (
+        Sequences(np.searchsorted(rows, ids), lengths)
+        for ids, lengths in (batch.turns, batch.sentences)
+    )
+    return rows, batch._replace(turns=turns, sentences=sentences)
+
+
+def _edges(lengths: Sequence[int] | ndarray) -> ndarray:
+    return np.concatenate([[0], np.cumsum(lengths)])
+
+
+def _contents(edges: ndarray, parts: ndarray) -> tuple[ndarray, ndarray]:
+    """The numbers of the things inside these parts, and how many each part holds."""
+    lengths = edges[parts + 1] - edges[parts]
+    return ranges(edges[parts], lengths), lengths

@@ -1,0 +1,96 @@
+"""The settings that a model is trained with. docs/training.md gives the reasons."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lstm_da.models.inputs import Design
+
+
+class Recipe(NamedTuple):
+    name: str
+    conversations: int | None  # how many to train on; None is all
+    epochs: int
+    embedding: int
+    hidden: int
+    layers: int
+    dropout: float
+    optimiser: str  # "momentum" or "adam"
+    rate: float
+    schedule: str  # "halve" or "anneal": see `learning_rate`
+    vocabulary: int = 10_000
+    batch: int = 32  # turns
+    run: int = 8  # consecutive turns
+    clip: float = 0.5
+    additions: tuple[str, ...] = ()  # see models/best.py and training/noise.py
+
+    def resized(self, conversations: int | str | None, epochs: int | None) -> "Recipe":
+        """The recipe with so many conversations, or "all", and epochs. None changes nothing."""
+        count = None if isinstance(conversations, str) else conversations or self.conversations
+        return self._replace(conversations=count, epochs=epochs or self.epochs)
+
+    def design(self, model: str, history: int | None = None) -> Design:
+        if model == "single-step":
+            history = 0
+        elif history is None:
+            history = PAPER_HISTORY[model] if self.name == "paper" else 2
+        return Design(model, self.embedding, self.hidden, self.layers, history, self.additions)
+
+    def learning_rate(self, dev_losses: Sequence[float]) -> float:
+        """The rate for the next epoch, given the total dev loss after each epoch so far."""
+        if self.schedule == "halve":  # each time that the loss fails to beat its best
+            stalls = sum(loss >= min(dev_losses[:i]) for i, loss in enumerate(dev_losses) if i)
+            return self.rate / 2**stalls
+        # Steady at first, then falling towards zero over the second half.
+        return self.rate * min(1, (self.epochs - len(dev_losses)) / (self.epochs // 2 + 1))
+
+
+PAPER_HISTORY = {"1": 5, "2": 1, "3": 2}
+
+PAPER = Recipe(
+    "paper",
+    conversations=None,
+    epochs=20,
+    embedding=200,
+    hidden=100,
+    layers=2,
+    dropout=0.5,
+    optimiser="momentum",
+    rate=1.0,
+    schedule="halve",
+)
+QUICK = Recipe(
+    "quick",
+    conversations=100,
+    epochs=6,
+    embedding=64,
+    hidden=48,
+    layers=1,
+    dropout=0.3,
+    optimiser="adam",
+    rate=0.008,
+    schedule="anneal",
+)
+BEST = Recipe(
+    "best",
+    conversations=None,
+    epochs=14,
+    embedding=100,
+    hidden=128,
+    layers=2,
+    dropout=0.25,
+    optimiser="adam",
+    rate=0.003,
+    schedule="anneal",
+    batch=64,
+    run=16,
+    additions=(
+        "one-pass",
+        "markup",
+        "word-acts",
+        "speaker",
+        "tagger-weight",
+        "word-dropout",
+        "both-texts",
+    ),
+)
+RECIPES = {recipe.name: recipe for recipe in (QUICK, PAPER, BEST)}

@@ -1,0 +1,1 @@
+"""Show tables and tagged conversations to people and to other programs."""
