@@ -1,0 +1,1 @@
+"""Read unlabelled transcripts, in the layouts that people bring, as (speaker, text) turns."""
