@@ -61,14 +61,15 @@ PAPER = Recipe(
 QUICK = Recipe(
     "quick",
     conversations=100,
-    epochs=6,
+    epochs=5,
     embedding=64,
     hidden=48,
     layers=1,
     dropout=0.3,
     optimiser="adam",
-    rate=0.008,
+    rate=0.012,
     schedule="anneal",
+    batch=64,
 )
 BEST = Recipe(
     "best",

@@ -1,0 +1,103 @@
+"""Call a student's function once, safely, and describe what happened."""
+
+import copy
+import io
+import signal
+import sysconfig
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import wraps
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lstm_da.course.exercise import Exercise, Function
+from lstm_da.files import PACKAGE
+
+NOT_THE_STUDENTS = (
+    str(PACKAGE),
+    *(sysconfig.get_path(p) for p in ("stdlib", "purelib", "platlib")),
+)
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that a student's `except Exception` cannot swallow it."""
+
+
+class ReturnedNothing(Exception):
+    pass
+
+
+class Attempt(NamedTuple):
+    result: Any
+    error: BaseException | None
+    inputs_after: tuple[Any, ...]
+    printed: str
+
+
+def attempt(exercise: Exercise, function: Function, inputs: tuple[Any, ...]) -> Attempt:
+    """Run `function` on a copy of the inputs."""
+
+    @wraps(function)
+    def answering(*arguments: Any) -> Any:
+        answer = function(*arguments)
+        if answer is None and not exercise.may_change_inputs:
+            raise ReturnedNothing
+        return list(answer) if isinstance(answer, Iterator) else answer
+
+    inputs, printed = copy.deepcopy(inputs), io.StringIO()
+    try:
+        with redirect_stdout(printed), np.errstate(all="ignore"):
+            return Attempt(exercise.observe(answering, *inputs), None, inputs, printed.getvalue())
+    except (Exception, SystemExit, OutOfTime) as error:
+        return Attempt(None, error, inputs, printed.getvalue())
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raise OutOfTime after so much processor time. Windows has no such timer."""
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+    ):
+        yield
+        return
+
+    def stop(*_: object) -> None:
+        raise OutOfTime
+
+    before = signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
+
+
+def students_line(error: BaseException) -> str:
+    """Where the error came from, leaving out the checker's own calls and NumPy's."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if not f.filename.startswith((*NOT_THE_STUDENTS, "<frozen"))]
+    if not own:
+        return "It came up when the checker used what you returned. Is that what was asked for?"
+    return f"In {own[-1].name}, line {own[-1].lineno}:\n    {own[-1].line}"
+
+
+def show(value: Any) -> str:
+    """A value, briefly."""
+    if isinstance(value, np.random.Generator):
+        return "a random generator"
+    if callable(value):
+        return value.__doc__ or "a function"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {show(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        parts = ", ".join([*map(show, value[:30]), *["..."] * (len(value) > 30)])
+        return f"[{parts}]" if isinstance(value, list) else f"({parts})"
+    if isinstance(value, np.ndarray | np.generic):
+        text = np.array2string(np.asarray(value), precision=4, separator=", ", threshold=60)
+        return " ".join(text.split())
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)[:200]

@@ -1,0 +1,152 @@
+"""Check an exercise, and say what is wrong with it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lstm_da.course.attempt import (
+    Attempt,
+    OutOfTime,
+    ReturnedNothing,
+    attempt,
+    show,
+    students_line,
+    time_limit,
+)
+from lstm_da.course.exercise import Exercise, Function, same
+from lstm_da.course.exercises import EXERCISES
+
+PASSED, NOT_ATTEMPTED, UNFINISHED = "passed", "not attempted", "does not finish"
+SECONDS = 2.0  # of processor time; a right answer needs a small part of that
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True if the exercise passed. `outcome` is also what `lstm-da grade` writes."""
+
+    exercise: str
+    outcome: str
+    advice: str = ""
+
+    def __bool__(self) -> bool:
+        return self.outcome == PASSED
+
+    def __repr__(self) -> str:
+        sign = {PASSED: "✓", NOT_ATTEMPTED: "○"}.get(self.outcome, "✗")
+        return f"{sign} {self.exercise}: {self.outcome}\n{self.advice}".rstrip()
+
+
+def check(function: Function, name: str | None = None, *, seed: int | None = 0) -> Verdict:
+    """Check the exercise that has the function's name, or else `name`.
+
+    A seed of None gives fresh inputs at every call.
+    """
+    name = name or str(getattr(function, "__name__", function))
+    if name not in EXERCISES:
+        raise ValueError(
+            f"no exercise is called {name!r}. Keep the name that the lesson gave the function, "
+            'and pass the function itself: check(end_labels), or check(mine, "end_labels")'
+        )
+    exercise, rng = EXERCISES[name], np.random.default_rng(seed)
+    cases = [exercise.inputs(rng, size) for size in sorted(exercise.sizes)]
+
+    attempts: list[Attempt] = []
+    try:
+        with time_limit(SECONDS):
+            for inputs in cases:
+                attempts.append(attempt(exercise, function, inputs))
+                if attempts[-1].error:
+                    break
+    except OutOfTime:  # it struck between two calls
+        return Verdict(name, UNFINISHED, "It is far too slow, even on these small inputs.")
+    return Verdict(name, *_judge(exercise, cases, attempts))
+
+
+def mine_or_ours(function: Function) -> Function:
+    """Your function if it passes its check, and otherwise ours, so that the lesson can go on."""
+    verdict = check(function)
+    print(
+        f"Using your {verdict.exercise}."
+        if verdict
+        else f"Using our {verdict.exercise} until yours passes."
+    )
+    return function if verdict else EXERCISES[verdict.exercise].solution
+
+
+def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tuple[str, str]:
+    if error := attempts[-1].error:
+        return _explain_error(error, _given(exercise, cases[len(attempts) - 1], attempts[-1]))
+
+    expected = [attempt(exercise, exercise.solution, inputs).result for inputs in cases]
+    wrong = [i for i, mine in enumerate(attempts) if not exercise.same(mine.result, expected[i])]
+    if not wrong:
+        return _look_for_changed_inputs(exercise, cases, attempts)
+
+    for mistake, hint in exercise.hints.items():
+        theirs = (attempt(exercise, exercise.with_mistake(mistake), inputs) for inputs in cases)
+        if all(exercise.same(a.result, b.result) for a, b in zip(attempts, theirs, strict=True)):
+            return mistake, hint
+
+    first = wrong[0]
+    got, wanted = attempts[first].result, expected[first]
+    given = _given(exercise, cases[first], attempts[first])
+    advice = f"{given}\nCame:     {show(got)}\nExpected: {show(wanted)}".lstrip()
+    if isinstance(wanted, tuple) and isinstance(got, list):
+        got = tuple(got)
+    if _shape(got) != _shape(wanted):
+        return "wrong shape", f"Came {_shape(got)}; expected {_shape(wanted)}.\n{advice}"
+    if isinstance(wanted, tuple):
+        parts = [
+            str(n) for n, pair in enumerate(zip(got, wanted, strict=True), 1) if not same(*pair)
+        ]
+        advice += f"\nOf its {len(wanted)} parts, look at: {', '.join(parts)}"
+    return "wrong result", advice
+
+
+def _explain_error(error: BaseException, given: str) -> tuple[str, str]:
+    if isinstance(error, NotImplementedError):
+        return (
+            NOT_ATTEMPTED,
+            "Put your code in place of `raise NotImplementedError`, and run both cells.",
+        )
+    if isinstance(error, ReturnedNothing):
+        return "returns nothing", "The function gave back None. Is a `return` missing?"
+    if isinstance(error, OutOfTime):
+        return UNFINISHED, f"Stopped after {SECONDS:g} seconds. {students_line(error)}\n{given}"
+    kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    return f"raises {kind}", f"{error}\n{students_line(error)}\n{given}"
+
+
+def _look_for_changed_inputs(
+    exercise: Exercise, cases: list[Any], attempts: list[Attempt]
+) -> tuple[str, str]:
+    for inputs, mine in zip([] if exercise.may_change_inputs else cases, attempts, strict=False):
+        for name, before, after in zip(exercise.parameters, inputs, mine.inputs_after, strict=True):
+            if isinstance(before, np.ndarray | list | tuple | dict) and not same(after, before):
+                return "changes its input", (
+                    f"The result is right, but the caller's `{name}` is no longer what it was. "
+                    "`+=` and assigning to an index both write into the array that was passed."
+                )
+    return PASSED, ""
+
+
+def _given(exercise: Exercise, inputs: tuple[Any, ...], mine: Attempt) -> str:
+    lines = [f"    {name} = {show(x)}" for name, x in zip(exercise.parameters, inputs, strict=True)]
+    if lines:
+        lines.insert(0, "The smallest input that fails:")
+    if mine.printed:
+        lines.append(f"Your function printed:\n{mine.printed[:1000].rstrip()}")
+    return "\n".join(lines)
+
+
+def _shape(value: Any) -> str:
+    """An array's shape, or for a tuple of results, each one's."""
+    if isinstance(value, tuple):
+        return f"{len(value)} results: " + ", ".join(map(_shape, value))
+    if isinstance(value, dict):
+        return "a dict of " + ", ".join(sorted(map(str, value)))
+    try:
+        return f"shape {np.shape(value)}" if np.ndim(value) else "one value"
+    except ValueError:
+        return f"a list of {len(value)}"

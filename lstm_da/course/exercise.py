@@ -1,0 +1,86 @@
+"""What an exercise is: a right answer, the known wrong ones, and inputs that tell them apart."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from inspect import signature
+from typing import Any
+
+import numpy as np
+
+Function = Callable[..., Any]
+Rng = np.random.Generator
+
+
+def call(function: Function, *inputs: Any) -> Any:
+    return function(*inputs)
+
+
+def same(got: Any, expected: Any) -> bool:
+    """Equal but for rounding. Lists, tuples and arrays are interchangeable."""
+    if isinstance(expected, Mapping):
+        keys_agree = isinstance(got, Mapping) and got.keys() == expected.keys()
+        return keys_agree and all(same(got[key], expected[key]) for key in expected)
+    if isinstance(expected, str):
+        return isinstance(got, str) and got == expected
+    if isinstance(expected, list | tuple):
+        if isinstance(got, str | Mapping) or not isinstance(got, Iterable) or _is_scalar(got):
+            return False
+        got = list(got)
+        return len(got) == len(expected) and all(map(same, got, expected))
+    try:
+        numbers = np.asarray(got, dtype=float)
+    except (TypeError, ValueError):
+        return False
+    if got is None or numbers.shape != np.shape(expected):
+        return False
+    return bool(np.allclose(numbers, expected, rtol=1e-4, atol=1e-6, equal_nan=True))
+
+
+@dataclass(frozen=True)
+class Exercise:
+    lesson: int
+    # The function that the student writes, with one more argument, `slip`: the mistake to make.
+    versions: Function
+    # Arguments for it, from a generator and a size of 1 or more.
+    inputs: Callable[[Rng, int], tuple[Any, ...]]
+    # Each known mistake's name, and a hint that does not give the answer.
+    hints: Mapping[str, str]
+    # The library's function, where it has one that takes the same arguments.
+    library: Function | None = None
+    # Where right answers can differ, this boils an answer down to what they have in common.
+    observe: Function = call
+    same: Callable[[Any, Any], bool] = same
+    may_change_inputs: bool = False
+    sizes: tuple[int, ...] = (1, 2, 3, 4, 5, 6) * 4
+
+    @property
+    def name(self) -> str:
+        return self.versions.__name__
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(signature(self.versions).parameters)[:-1]
+
+    @property
+    def solution(self) -> Function:
+        return self.library or self.versions
+
+    def with_mistake(self, mistake: str) -> Function:
+        return partial(self.versions, slip=mistake)
+
+
+def exercise(
+    lesson: int, inputs: Function, hints: Mapping[str, str], **options: Any
+) -> Callable[[Function], Exercise]:
+    """Decorate a function that has a `slip` argument."""
+    return lambda versions: Exercise(lesson, versions, inputs, hints, **options)
+
+
+def numbers(rng: Rng, *shape: int) -> np.ndarray:
+    """Random numbers that are short to print. None is zero, because a zero can hide a mistake."""
+    return rng.choice([-1, 1], shape) * rng.integers(1, 13, shape) / 10
+
+
+def _is_scalar(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 0

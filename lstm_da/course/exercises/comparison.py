@@ -1,0 +1,133 @@
+"""Lesson 9: the comparison."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from lstm_da.course.exercise import Rng, exercise
+from lstm_da.experiments.statistics import paired_bootstrap
+
+
+def _turn_counts(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
+    words = rng.integers(1, 20, size)
+    return rng.integers(0, words + 1), words
+
+
+@exercise(
+    9,
+    _turn_counts,
+    {
+        "mean of turns": (
+            'You let a one-word "yeah" count as much as a long story. That is what the lenient '
+            "rule does."
+        ),
+        "share, not percent": "The paper's tables run from 0 to 100.",
+    },
+)
+def pooled_error(wrong_words: ndarray, words: ndarray, slip: str = "") -> float:
+    share = (
+        np.mean(wrong_words / words) if slip == "mean of turns" else wrong_words.sum() / words.sum()
+    )
+    return float(share if slip == "share, not percent" else 100 * share)
+
+
+def _two_systems(rng: Rng, size: int) -> tuple[Any, ...]:
+    """Conversations differ far more than the systems do, and errors come in clumps."""
+    words = rng.integers(4000, 6000, 16)
+    hard, gap = (
+        rng.permutation(np.linspace(0.15, 0.8, 16)),
+        rng.permutation(np.linspace(-0.04, 0.08, 16)),
+    )
+    return (words * (hard + gap)).astype(int), (words * hard).astype(int), words, rng.spawn(1)[0]
+
+
+def _same_but_for_chance(got: Any, expected: tuple[float, float]) -> bool:
+    try:
+        low, high = map(float, got)
+    except (TypeError, ValueError):
+        return False
+    slack = 0.09 * (expected[1] - expected[0]) + 1e-9  # five standard errors of 2,000 draws
+    return abs(low - expected[0]) <= slack and abs(high - expected[1]) <= slack
+
+
+@exercise(
+    9,
+    _two_systems,
+    {
+        "resamples words": (
+            "Your interval is far too narrow. Errors come in clumps, so words are not independent "
+            "draws."
+        ),
+        "unpaired": (
+            "Your interval is far too wide. A hard conversation is hard for both systems: give "
+            "them the same draw."
+        ),
+        "without replacement": (
+            "Every draw gives the same difference. It is the whole test set again, in another "
+            "order."
+        ),
+        "wrong way round": "The difference is the first system's error minus the second's.",
+        "share, not points": (
+            "The interval is a hundred times too small. Errors are in percent here."
+        ),
+    },
+    same=_same_but_for_chance,
+    sizes=(1, 2),
+)
+def paired_interval(
+    wrong_a: ndarray, wrong_b: ndarray, words: ndarray, rng: Rng, slip: str = ""
+) -> tuple[float, ...]:
+    n, draws = words.sum(), 10_000
+    if slip == "resamples words":
+        a, b = (rng.binomial(n, wrong.sum() / n, draws) / n for wrong in (wrong_a, wrong_b))
+    elif slip == "unpaired":
+        picks = rng.integers(len(words), size=(2, draws, len(words)))
+        a, b = (
+            w[p].sum(1) / words[p].sum(1) for w, p in zip((wrong_a, wrong_b), picks, strict=True)
+        )
+    elif slip == "without replacement":
+        a, b = wrong_a.sum() / n, wrong_b.sum() / n
+    else:
+        scale = {"wrong way round": -1, "share, not points": 0.01}.get(slip, 1)
+        return tuple(
+            sorted(scale * x for x in paired_bootstrap(wrong_a[None], wrong_b[None], words))
+        )
+    return tuple(np.percentile(100 * (a - b), [2.5, 97.5]))
+
+
+def _grid_of_runs(rng: Rng, size: int) -> tuple[list[dict[str, Any]]]:
+    histories, seeds = rng.permutation(6)[: min(size + 1, 4)].tolist(), min(size, 3)
+    # A little of the history in each figure keeps two means from being equal.
+    return (
+        [
+            {"history": k, "seed": seed, "dev": dev + k / 100, "test": test + k / 100}
+            for k in sorted(histories)
+            for seed, (dev, test) in enumerate(rng.integers(50, 70, (seeds, 2)).tolist())
+        ],
+    )
+
+
+@exercise(
+    9,
+    _grid_of_runs,
+    {
+        "chosen on test": (
+            "Then the test figure is the best of several tries, and flatters the model."
+        ),
+        "luckiest seed": (
+            "You take the history of the one best run. A lucky seed is no reason to prefer a "
+            "history."
+        ),
+        "highest error": "These figures are errors.",
+    },
+    sizes=(1, 2, 3, 4, 5, 6) * 12,
+)
+def choose_history(runs: list[dict[str, Any]], slip: str = "") -> int:
+    errors: dict[int, list[float]] = {}
+    for run in runs:
+        errors.setdefault(run["history"], []).append(
+            run["test" if slip == "chosen on test" else "dev"]
+        )
+    summary = min if slip == "luckiest seed" else sum
+    return (max if slip == "highest error" else min)(errors, key=lambda k: summary(errors[k]))

@@ -1,0 +1,122 @@
+"""Lesson 5: both directions, many lengths."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.nn import bilstm
+from lstm_da.nn.packing import first_and_last, plan_packing
+
+
+def _running_total(xs: ndarray) -> ndarray:
+    """a stand-in for an LSTM: each state is the running total of (x + 1)"""
+    return np.cumsum(np.asarray(xs) + 1, axis=0)
+
+
+def _padded_batch(rng: Rng, size: int) -> tuple[Any, ...]:
+    lengths = rng.permutation(size + 1)[: max(2, size - 1)] + 1
+    real = np.arange(lengths.max()) < lengths[:, None]
+    return _running_total, rng.integers(1, 10, (*real.shape, 1)) * 1.0 * real[..., None], lengths
+
+
+def _real_words(function: Function, read: Function, padded: ndarray, lengths: ndarray) -> Any:
+    """Whatever stands at the padding does not matter."""
+    states = function(read, padded, lengths)
+    return [np.asarray(row)[:length] for row, length in zip(states, lengths, strict=True)]
+
+
+@exercise(
+    5,
+    _padded_batch,
+    {
+        "padding read first": (
+            "Right for the longest sequence only. When you flip a short one's whole row, what does "
+            "the LSTM read first?"
+        ),
+        "output not flipped back": (
+            "The states are right, but the one at word 0 belongs to the last word."
+        ),
+        "input not flipped": (
+            "You flip the states, but they were still computed from left to right."
+        ),
+    },
+    observe=_real_words,
+)
+def read_backwards(
+    read: Function, padded: ndarray, lengths: ndarray, slip: str = ""
+) -> list[ndarray]:
+    before = 1 if slip == "input not flipped" else -1
+    after = 1 if slip == "output not flipped back" else -1
+    rows = padded if slip == "padding read first" else map(lambda row, n: row[:n], padded, lengths)
+    return [read(row[::before])[::after] for row in rows]
+
+
+# No two lengths are equal, so that it does not matter how a solution breaks ties.
+@exercise(
+    5,
+    lambda rng, size: (rng.permutation(size + 1) + 1,),
+    {
+        "not sorted": (
+            "Each step has the right words. But a sequence must keep its row from step to step, so "
+            "those that end early have to come last."
+        ),
+        "shortest first": (
+            "Sequences that end should drop off the end of a step, and not off its front."
+        ),
+        "starts of the sorted batch": (
+            "The words have not moved. Work out where each sequence starts before you sort."
+        ),
+    },
+)
+def packed_order(lengths: ndarray, slip: str = "") -> Any:
+    if slip in ("", "starts of the sorted batch"):
+        return plan_packing(np.sort(lengths)[::-1] if slip else lengths, directions=1).word_at[0]
+    first, _ = first_and_last(lengths)
+    order = np.argsort(lengths) if slip == "shortest first" else np.arange(len(lengths))
+    return [first[s] + t for t in range(lengths.max()) for s in order if t < lengths[s]]
+
+
+@exercise(
+    5,
+    lambda rng, size: (numbers(rng, size + 2, 2), rng.permutation(size + 2)),
+    {
+        "order not restored": "The rows came back as they were, in packed order.",
+        "packed a second time": (
+            "Indexing with `order` is what packed the rows. Doing it again does not undo it."
+        ),
+    },
+)
+def unpack_rows(packed: ndarray, order: ndarray, slip: str = "") -> ndarray:
+    wrong = {"order not restored": packed, "packed a second time": packed[order]}
+    return wrong.get(slip, packed[np.argsort(order)])
+
+
+def _states_and_lengths(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
+    lengths = rng.integers(1, 4, size)
+    return numbers(rng, int(lengths.sum()), 2 if size < 3 else 4), lengths
+
+
+@exercise(
+    5,
+    _states_and_lengths,
+    {
+        "backward state from the wrong end": (
+            "At the last word, the backward LSTM has read one word. Where has it read them all?"
+        ),
+        "joined, not summed": (
+            "These are the right two states. Equation 4 makes H numbers of them, and not 2H."
+        ),
+        "halves swapped": (
+            "Both of your states have read just one word. Which half of a row is the forward "
+            "LSTM's?"
+        ),
+    },
+    library=bilstm.sum_last_states,
+)
+def sum_last_states(states: ndarray, lengths: ndarray, slip: str = "") -> ndarray:
+    first, last = first_and_last(lengths)
+    forward, backward = np.split(states, 2, axis=1)[:: -1 if slip == "halves swapped" else 1]
+    pair = forward[last], backward[last if slip == "backward state from the wrong end" else first]
+    return np.hstack(pair) if slip == "joined, not summed" else pair[0] + pair[1]

@@ -1,0 +1,116 @@
+"""Lesson 2: gradients you can trust."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.nn import layers
+
+
+def _curved(x: ndarray) -> float:
+    """f(x) = sum(x ** 3) + sum(x) ** 2"""
+    return float(np.sum(x**3) + np.sum(x) ** 2)
+
+
+def _function_and_point(rng: Rng, size: int) -> tuple[Any, ...]:
+    return _curved, numbers(rng, size) if size < 4 else numbers(rng, 2, size - 2), 0.1
+
+
+@exercise(
+    2,
+    _function_and_point,
+    {
+        "one-sided": (
+            "You compare f(x + step) with f(x). The error then shrinks only as fast as the step "
+            "does. Look both ways."
+        ),
+        "entry not restored": (
+            "The first entry's slope is right, and the later ones are measured at another point. "
+            "What is x after you have nudged it?"
+        ),
+        "divided by one step": "Every slope is twice too large. How far apart are your two points?",
+    },
+)
+def central_difference(f: Function, x: ndarray, step: float, slip: str = "") -> ndarray:
+    x, slope = x.copy(), np.zeros_like(x)
+    down = 0 if slip == "one-sided" else step
+    for where in np.ndindex(x.shape):
+        nudge = np.zeros_like(x)
+        nudge[where] = 1
+        slope[where] = (f(x + step * nudge) - f(x - down * nudge)) / (step + down)
+        if slip == "entry not restored":
+            x -= step * nudge
+    return 2 * slope if slip == "divided by one step" else slope
+
+
+def _logits_and_labels(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
+    logits = numbers(rng, size, 3)
+    if size > 4:
+        logits[0] += 1000
+    return logits, rng.integers(0, 3, size)
+
+
+def _finite_or_nan(function: Function, *inputs: Any) -> Any:
+    return np.where(np.isfinite(loss := function(*inputs)), loss, np.nan)
+
+
+@exercise(
+    2,
+    _logits_and_labels,
+    {
+        "overflow": (
+            "Right for small logits, but a logit of 1000 breaks it. What can you take from each "
+            "row without changing its softmax?"
+        ),
+        "summed, not averaged": "Your loss grows with the number of words.",
+        "sign lost": "A log of a probability is never positive, and a loss is never negative.",
+    },
+    library=layers.cross_entropy,
+    observe=_finite_or_nan,
+)
+def cross_entropy(logits: ndarray, labels: ndarray, slip: str = "") -> float:
+    if slip == "overflow":
+        p = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+        return -np.log(p[np.arange(len(labels)), labels]).mean()
+    scale = {"summed, not averaged": len(labels), "sign lost": -1}.get(slip, 1)
+    return scale * float(layers.cross_entropy(logits, labels))
+
+
+@exercise(
+    2,
+    lambda rng, n: (numbers(rng, n, 2), numbers(rng, 2, 3), numbers(rng, n, 3)),
+    {
+        "bias averaged": (
+            "dx and dW are right. The bias was used once for every row, and each use sends back "
+            "its own gradient."
+        ),
+        "bias not summed": "db must have the shape of b.",
+        "all averaged": "If the loss is a mean, its 1/N is already inside dy.",
+    },
+)
+def linear_backward(x: ndarray, W: ndarray, dy: ndarray, slip: str = "") -> tuple[ndarray, ...]:
+    dW = x.T @ dy / (len(x) if slip == "all averaged" else 1)
+    db = dy.mean(axis=0) if slip.endswith("averaged") else dy.sum(axis=0)
+    return dy @ W.T, dW, dy if slip == "bias not summed" else db
+
+
+@exercise(
+    2,
+    lambda rng, n: (numbers(rng, 3, 2), rng.integers(0, 3, n), numbers(rng, n, 2)),
+    {
+        "repeated word lost": (
+            "Right until a word comes twice. Try ids = [1, 1] by hand, and see what your "
+            "assignment does."
+        ),
+        "added to the table": "A gradient starts from zero, and not from the weights.",
+    },
+)
+def embedding_backward(table: ndarray, ids: ndarray, dx: ndarray, slip: str = "") -> ndarray:
+    dtable = table.copy() if slip == "added to the table" else np.zeros_like(table)
+    if slip == "repeated word lost":
+        dtable[ids] += dx
+    else:
+        np.add.at(dtable, ids, dx)
+    return dtable

@@ -1,0 +1,191 @@
+"""Lesson 6: the tagger and the single-step model."""
+
+from typing import Any
+
+import autograd.numpy as anp
+import numpy as np
+from autograd import grad
+from numpy import ndarray
+
+from lstm_da.course import small_tagger
+from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.models import single_step
+from lstm_da.models.inputs import Weights
+from lstm_da.nn import equations
+from lstm_da.nn.layers import softmax
+from lstm_da.training import optimisers
+
+
+def _tagger_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
+    shaped = small_tagger.new_tagger(words=3, directions=2, size=1 if size < 3 else 2)
+    weights = {name: numbers(rng, *array.shape) for name, array in shaped.items()}
+    return weights, rng.permutation(size + 2)[:size] % 3, equations.lstm
+
+
+def _if_differentiable(function: Function, weights: Weights, *others: Any) -> Any:
+    logits = function(weights, *others)
+    grad(lambda weights: anp.sum(function(weights, *others)))(weights)  # or it could not train
+    return logits
+
+
+@exercise(
+    6,
+    _tagger_inputs,
+    {
+        "backward states not flipped back": "Row t should hold both directions' states for word t.",
+        "second LSTM reads forwards": "Both of your LSTMs know only the past.",
+        "one set of weights for both": "The two directions have weights of their own: [0] and [1].",
+        "softmax applied": "cross_entropy applies the softmax itself. Return what goes into it.",
+    },
+    library=small_tagger.tagger_logits,
+    observe=_if_differentiable,
+    sizes=(1, 2, 3, 4),
+)
+def tagger_logits(weights: Weights, ids: ndarray, lstm: Function, slip: str = "") -> ndarray:
+    xs = weights["embedding"][ids]
+    second = 0 if slip == "one set of weights for both" else 1
+    flip = 1 if slip == "second LSTM reads forwards" else -1
+    forward = lstm(xs, *(weights[name][0] for name in "WUb"))
+    backward = lstm(xs[::flip], *(weights[name][second] for name in "WUb"))
+    backward = backward if slip == "backward states not flipped back" else backward[::flip]
+    logits = anp.concatenate([forward, backward], axis=1) @ weights["W_out"] + weights["b_out"]
+    return softmax(logits) if slip == "softmax applied" else logits
+
+
+@exercise(
+    6,
+    lambda rng, size: (rng.integers(1, 4, size), rng.integers(0, 4, size)),
+    {
+        "act on inside words": (
+            "Then two statements in a row would look like one. Which word carries the act?"
+        ),
+        "act 0 looks like I": "A segment whose act is number 0 vanishes from your labels.",
+    },
+    library=single_step.combined_labels,
+)
+def combined_labels(segment_lengths: ndarray, acts: ndarray, slip: str = "") -> ndarray:
+    if slip == "act on inside words":
+        return np.repeat(1 + acts, segment_lengths)
+    labels = single_step.combined_labels(segment_lengths, acts)
+    return np.maximum(labels - 1, 0) if slip == "act 0 looks like I" else labels
+
+
+def _dropout_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
+    return numbers(rng, 200, 100), [0.2, 0.3, 0.8][size % 3], rng.spawn(1)[0], size < 4
+
+
+def _what_dropout_did(function: Function, x: ndarray, *others: Any) -> Any:
+    """Which entries are dropped is chance. How many, and what happens to the rest, is not."""
+    factors = np.asarray(function(x, *others)) / x
+    kept = factors != 0
+    return {
+        "share dropped": round(1 - kept.mean(), 1),
+        "the rest multiplied by": np.unique(factors[kept].round(3))[:3],
+        "each entry by itself": bool(
+            kept.all() or (kept.any(axis=0).all() and kept.any(axis=1).all())
+        ),
+    }
+
+
+@exercise(
+    6,
+    _dropout_inputs,
+    {
+        "not rescaled": (
+            "The right share is dropped, but the layer above now gets less in training than it "
+            "will in use."
+        ),
+        "left on at test": "With training=False, the same turn should always get the same answer.",
+        "rate taken as share kept": "A rate of 0.2 should drop a fifth.",
+        "scaled by the wrong share": (
+            "The right share is dropped. But what must the rest be multiplied by to keep the mean?"
+        ),
+    },
+    observe=_what_dropout_did,
+    sizes=(1, 2, 3, 4),
+)
+def dropout(x: ndarray, rate: float, rng: Rng, training: bool, slip: str = "") -> ndarray:
+    if not training and slip != "left on at test":
+        return x
+    keep = rate if slip == "rate taken as share kept" else 1 - rate
+    divisor = {"not rescaled": 1, "scaled by the wrong share": rate}.get(slip, keep)
+    return x * (rng.random(x.shape) < keep) / divisor
+
+
+@exercise(
+    6,
+    lambda rng, size: (numbers(rng, size, 2), float(rng.choice([0.5, 0.3]))),
+    {
+        "by norm, not value": (
+            "You shrink the whole array together. That is common too, but the paper treats each "
+            "entry by itself."
+        ),
+        "only from above": "A gradient of -100 is as dangerous as one of 100.",
+    },
+    library=optimisers.clip,
+)
+def clip(gradient: ndarray, limit: float, slip: str = "") -> ndarray:
+    if slip == "by norm, not value":
+        return gradient * min(1.0, limit / float(np.linalg.norm(gradient)))
+    return np.clip(gradient, None if slip == "only from above" else -limit, limit)
+
+
+@exercise(
+    6,
+    lambda rng, size: (*numbers(rng, 3, size), 0.1, float(rng.choice([0.9, 0.6]))),
+    {
+        "velocity reset": (
+            "The velocity that comes in has no effect, so this is plain gradient descent."
+        ),
+        "old velocity used": (
+            "The new velocity is right, but the weight moves as if this gradient had not come yet."
+        ),
+        "uphill": "The gradient points to where the loss grows.",
+        "gradient damped": (
+            "You scale the gradient by 1 - momentum. Some books do, but it makes the paper's rate "
+            "ten times smaller."
+        ),
+    },
+    may_change_inputs=True,
+)
+def momentum_step(
+    weight: ndarray,
+    velocity: ndarray,
+    gradient: ndarray,
+    rate: float,
+    momentum: float,
+    slip: str = "",
+) -> tuple[ndarray, ndarray]:
+    push = gradient * (1 - momentum if slip == "gradient damped" else 1)
+    new = momentum * velocity * (slip != "velocity reset") + push
+    move = {"old velocity used": velocity, "uphill": -new}.get(slip, new)
+    return weight - rate * move, new
+
+
+def _losses_so_far(rng: Rng, size: int) -> tuple[Any, ...]:
+    train, dev = (((rng.permutation(9)[:size] + 11) / 10).tolist() for _ in range(2))
+    return float(rng.choice([1, 0.5])), train, dev
+
+
+@exercise(
+    6,
+    _losses_so_far,
+    {
+        "watches training loss": (
+            "The training loss goes on falling while a model learns its examples by heart."
+        ),
+        "compares with the last epoch": (
+            "After 1.2, 1.5, 1.4, the model is still worse than it has been."
+        ),
+        "halves on success": "The rate should stay as it is while things go well.",
+    },
+    sizes=(1, 2, 3, 4, 5, 6) * 20,
+)
+def next_rate(
+    rate: float, train_losses: list[float], dev_losses: list[float], slip: str = ""
+) -> float:
+    *earlier, latest = train_losses if slip == "watches training loss" else dev_losses
+    if not earlier:
+        return rate
+    stalled = latest >= (earlier[-1] if slip == "compares with the last epoch" else min(earlier))
+    return rate / 2 if stalled != (slip == "halves on success") else rate

@@ -1,0 +1,138 @@
+"""Lesson 4: through time."""
+
+from typing import Any
+
+import autograd.numpy as anp
+import numpy as np
+from autograd import grad
+from autograd.tracer import isbox
+from numpy import ndarray
+
+from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.course.tape import record, step_backward
+from lstm_da.nn import equations
+from lstm_da.nn.by_hand import by_hand
+
+
+def _sequence_and_weights(rng: Rng, words: int) -> tuple[ndarray, ...]:
+    E, H = (2, 1) if words < 3 else (3, 2)
+    return tuple(numbers(rng, *shape) for shape in [(words, E), (E, 4 * H), (H, 4 * H), (4 * H,)])
+
+
+@exercise(
+    4,
+    _sequence_and_weights,
+    {
+        "state reset": (
+            "Every word is read as if it were the first. Where do h and c get their starting value?"
+        ),
+        "cell not carried": (
+            "h is passed on from word to word. What else does a step hand to the next?"
+        ),
+        "cells returned": "You collect the private memory, and not what the LSTM shows.",
+        "only the last state": "A tagger needs a state for every word.",
+        "starting state included": (
+            "There is one row too many. The zeros before the first word are not an output."
+        ),
+    },
+    library=equations.lstm,
+)
+def lstm(xs: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = "") -> ndarray:
+    h = c = zeros = np.zeros(len(U))
+    hs = [zeros] if slip == "starting state included" else []
+    for x in xs:
+        h = zeros if slip == "state reset" else h
+        c = zeros if slip in ("state reset", "cell not carried") else c
+        h, c = equations.lstm_step(x, h, c, W, U, b)
+        hs.append(c if slip == "cells returned" else h)
+    return h if slip == "only the last state" else np.array(hs)
+
+
+def _backward_inputs(rng: Rng, words: int) -> tuple[ndarray, ...]:
+    xs, W, U, b = _sequence_and_weights(rng, words)
+    return numbers(rng, words, len(U)), xs, W, U, b
+
+
+@exercise(
+    4,
+    _backward_inputs,
+    {
+        "recurrent gradient dropped": (
+            "Right for one word. With more, each h is also an input of the next step, which sends "
+            "a gradient back to it."
+        ),
+        "cell gradient dropped": (
+            "Right for one word. With more, what becomes of the second thing that step_backward "
+            "returns?"
+        ),
+        "weight gradient overwritten": (
+            "dxs is right. The same weights were used at every step, and you keep only one step's "
+            "share."
+        ),
+        "state off by one": "Only dU is wrong. Which h did U multiply at step t?",
+        "time runs forwards": (
+            "Step t needs what step t + 1 sends back. Which must be worked out first?"
+        ),
+        "only the last output": "Every h goes to the loss, and not just the last one.",
+    },
+)
+def lstm_backward(
+    dhs: ndarray, xs: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = ""
+) -> tuple[ndarray, ...]:
+    tape = record(xs, W, U, b)
+    dzs = np.zeros((len(xs), len(b)), b.dtype)
+    dh = dc = np.zeros(len(U), U.dtype)
+    for t in range(len(xs))[:: 1 if slip == "time runs forwards" else -1]:
+        from_above = dhs[t] * (slip != "only the last output" or t == len(xs) - 1)
+        dzs[t], dc = step_backward(dh + from_above, dc, tape[t].gates, tape[t].c_before, tape[t].c)
+        dh = U @ dzs[t] * (slip != "recurrent gradient dropped")
+        dc = dc * (slip != "cell gradient dropped")
+    hs = np.array([step.h if slip == "state off by one" else step.h_before for step in tape])
+    kept = slice(1 if slip == "weight gradient overwritten" else None)
+    return dzs @ W.T, xs[kept].T @ dzs[kept], hs[kept].T @ dzs[kept], dzs[kept].sum(axis=0)
+
+
+def _forward(xs: ndarray, W: ndarray, U: ndarray, b: ndarray) -> ndarray:
+    """an LSTM's forward pass, in plain NumPy"""
+    if any(map(isbox, (xs, W, U, b))):
+        raise TypeError("autograd is looking inside `forward`, so it was not told of `backward`")
+    return np.array([step.h for step in record(xs, W, U, b)])
+
+
+def _backward(dhs: ndarray, xs: ndarray, W: ndarray, U: ndarray, b: ndarray) -> tuple[ndarray, ...]:
+    """its backward pass"""
+    return lstm_backward.solution(dhs, xs, W, U, b)
+
+
+def _output_and_gradients(function: Function, forward: Function, backward: Function) -> Any:
+    """Call the result twice in one loss, as a BiLSTM will."""
+    dhs, *arrays = _backward_inputs(np.random.default_rng(0), 3)
+    joined = function(forward, backward)
+
+    def loss(arrays: list[ndarray]) -> Any:
+        return anp.sum(joined(*arrays) * dhs) + anp.sum(joined(arrays[0][::-1], *arrays[1:]) * dhs)
+
+    return joined(*arrays), *grad(loss)(arrays)
+
+
+@exercise(
+    4,
+    lambda rng, size: (_forward, _backward),
+    {
+        "incoming gradient ignored": (
+            "Your gradients are those of sum(hs), whatever the loss. Autograd hands you dhs: pass "
+            "it on."
+        ),
+        "output used as gradient": "`backward` was given hs, where it wants the gradient of hs.",
+    },
+    observe=_output_and_gradients,
+    sizes=(1,),
+)
+def hand_to_autograd(forward: Function, backward: Function, slip: str = "") -> Function:
+    @by_hand
+    def joined(*arrays: ndarray) -> tuple[ndarray, Function]:
+        hs = forward(*arrays)
+        instead = {"incoming gradient ignored": np.ones_like(hs), "output used as gradient": hs}
+        return hs, lambda dhs: backward(instead.get(slip, dhs), *arrays)
+
+    return joined
