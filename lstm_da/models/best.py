@@ -1,8 +1,8 @@
-"""The bundled model: the cascade with additions that the paper does not have.
+"""The bundled model: Model 3 with additions that the paper does not have.
 
-One pass of the BiLSTM over a turn serves every head. The classifier takes each segment's states
-from that pass, so it also knows what stands around the segment in its turn. docs/model-card.md
-gives the worth of each addition.
+One pass of the shared BiLSTM over a turn serves every head. The classifier takes each segment's
+states from that pass, so it knows what stands around the segment in its turn, and reads the
+segment alone with a small BiLSTM of its own. docs/model-card.md gives the worth of each addition.
 """
 
 import autograd.numpy as anp
@@ -11,15 +11,19 @@ from numpy import ndarray
 
 from lstm_da.models import cascade
 from lstm_da.models.classifier import classify
+from lstm_da.models.decoding import surest_cuts
 from lstm_da.models.inputs import MARKUP_BITS, Batch, Design, Prediction, Sequences, Weights
-from lstm_da.models.sharing import classifier_of, linear_of, named, tagger_of
+from lstm_da.models.sharing import classifier_of, layer_of, linear_of, named, tagger_of
 from lstm_da.models.tagger import cut_turns, end_labels
-from lstm_da.nn.bilstm import run_layers
+from lstm_da.nn.bilstm import new_layer, run_layers, sum_last_states
+from lstm_da.nn.by_hand import Backward, by_hand
+from lstm_da.nn.equations import tanh
 from lstm_da.nn.layers import (
     Dropout,
     cross_entropy,
     embed,
     linear,
+    log_softmax,
     new_embedding,
     new_linear,
     no_dropout,
@@ -27,11 +31,16 @@ from lstm_da.nn.layers import (
 )
 from lstm_da.nn.packing import first_and_last
 
+Reading = tuple[ndarray, ndarray]  # each word's embedding (N, E) and its BiLSTM state (N, 2H)
+
 
 def new_weights(rng: np.random.Generator, design: Design, words: int, acts: int) -> Weights:
     H = design.hidden
     weights = cascade.new_weights(rng, design, words, acts)
-    weights |= named("classifier.span", new_linear(rng, 6 * H, H))
+    if "turn-states" in design.additions:
+        weights |= named("classifier.span", new_linear(rng, 6 * H, H))
+    if "second-reading" in design.additions:
+        weights |= named("classifier.reader", new_layer(rng, design.embedding, H, directions=2))
     if "speaker" in design.additions:
         weights["classifier.speaker"] = new_embedding(rng, 2, H)
     if "markup" in design.additions:
@@ -44,12 +53,14 @@ def new_weights(rng: np.random.Generator, design: Design, words: int, acts: int)
 def losses(
     weights: Weights, design: Design, batch: Batch, drop: Dropout = no_dropout
 ) -> dict[str, ndarray]:
-    states = drop(read_turns(weights, design, batch.turns, drop))
+    _, states = reading = read_turns(weights, design, batch.turns, drop)
     word_logits = linear(tagger_of(weights, design).output, states)
     weight = 3 if "tagger-weight" in design.additions else 1
     tasks = {
         "segmentation": weight * cross_entropy(word_logits, end_labels(batch.segment_lengths)),
-        "recognition": cross_entropy(_act_logits(weights, design, batch, states, drop), batch.acts),
+        "recognition": cross_entropy(
+            _act_logits(weights, design, batch, reading, drop), batch.acts
+        ),
     }
     if "markup" in design.additions:  # a yes-or-no question for each mark that cleaning removed
         z = linear(linear_of(weights, "markup.output"), states)
@@ -70,13 +81,17 @@ def predict(
     weights: Weights, design: Design, turns: Sequences, new_speaker: ndarray, memory: ndarray | None
 ) -> Prediction:
     """Cut and label the next turns of one conversation. `new_speaker` has one entry a turn."""
-    states = read_turns(weights, design, turns)
-    labels = linear(tagger_of(weights, design).output, states).argmax(axis=1)
-    lengths = cut_turns(labels, turns.lengths)
+    _, states = reading = read_turns(weights, design, turns)
+    log_p = log_softmax(linear(tagger_of(weights, design).output, states))
+    if "surest-cuts" in design.additions:
+        each_turn = np.split(log_p, np.cumsum(turns.lengths)[:-1])
+        lengths = np.array([length for turn in each_turn for length in surest_cuts(turn)])
+    else:
+        lengths = cut_turns(log_p.argmax(axis=1), turns.lengths)
 
     handovers = first_and_last(turns.lengths)[0][new_speaker]
     new_speaker = (first_and_last(lengths)[0][:, None] == handovers).any(axis=1)
-    encodings = encode_spans(weights, design, states, lengths, new_speaker)
+    encodings = encode_spans(weights, design, reading, lengths, new_speaker)
     encodings, windows, memory = cascade.remember(memory, encodings, design.history)
     logits = classify(classifier_of(weights, design), encodings, windows)
     return Prediction(lengths, softmax(logits), memory)
@@ -84,32 +99,55 @@ def predict(
 
 def read_turns(
     weights: Weights, design: Design, turns: Sequences, drop: Dropout = no_dropout
-) -> ndarray:
-    """The shared BiLSTM's states, (N, 2H)."""
+) -> Reading:
     embedding, bilstm, _ = tagger_of(weights, design)
-    return run_layers(bilstm, embed(embedding, turns.ids), turns.lengths, drop)
+    x = embed(embedding, turns.ids)
+    return x, drop(run_layers(bilstm, x, turns.lengths, drop))
 
 
 def encode_spans(
-    weights: Weights, design: Design, states: ndarray, lengths: ndarray, new_speaker: ndarray
+    weights: Weights,
+    design: Design,
+    reading: Reading,
+    lengths: ndarray,
+    new_speaker: ndarray,
+    drop: Dropout = no_dropout,
 ) -> ndarray:
-    """In place of equation 4: a segment is its first state, its last, and their mean."""
-    first, last = first_and_last(lengths)
-    shares = np.repeat(np.diag(1 / lengths).astype(states.dtype), lengths, axis=1)  # (S, N)
-    span = anp.concatenate([states[first], states[last], anp.dot(shares, states)], axis=1)
-    encodings = linear(linear_of(weights, "classifier.span"), span)  # (S, H)
+    """In place of equation 4: one vector for each segment, (S, H), as a sum of parts."""
+    x, states = reading
+    parts = []
+    if "turn-states" in design.additions:  # its first state, its last, and their maximum
+        first, last = first_and_last(lengths)
+        span = anp.concatenate([states[first], states[last], max_pool(states, lengths)], axis=1)
+        parts.append(tanh(linear(linear_of(weights, "classifier.span"), span)))
+    if "second-reading" in design.additions:  # dropped out twice: this part overfits first
+        alone = run_layers([layer_of(weights, "classifier.reader")], drop(x), lengths, drop)
+        parts.append(sum_last_states(alone, lengths))
     if "speaker" in design.additions:
-        encodings = encodings + embed(weights["classifier.speaker"], new_speaker.astype(int))
-    return anp.tanh(encodings)
+        parts.append(embed(weights["classifier.speaker"], new_speaker.astype(int)))
+    return sum(parts[1:], start=parts[0])
+
+
+@by_hand
+def max_pool(states: ndarray, lengths: ndarray) -> tuple[ndarray, Backward]:
+    """Each unit's highest value in each segment: (N, 2H) -> (S, 2H)."""
+    highest = np.maximum.reduceat(states, first_and_last(lengths)[0])
+
+    def backward(dhighest: ndarray) -> tuple[ndarray]:
+        won = states == np.repeat(highest, lengths, axis=0)
+        return (np.repeat(dhighest, lengths, axis=0) * won,)
+
+    return highest, backward
 
 
 def _act_logits(
-    weights: Weights, design: Design, batch: Batch, states: ndarray, drop: Dropout
+    weights: Weights, design: Design, batch: Batch, reading: Reading, drop: Dropout
 ) -> ndarray:
     # Only the batch's own turns have been read, so a window loses the sentences before them.
     first, last = first_and_last(batch.windows.lengths)
     own = batch.windows.ids[last]
     kept = np.isin(batch.windows.ids, own)
     windows = Sequences(np.searchsorted(own, batch.windows.ids[kept]), np.add.reduceat(kept, first))
-    encodings = encode_spans(weights, design, states, batch.segment_lengths, batch.new_speaker[own])
+    lengths, new_speaker = batch.segment_lengths, batch.new_speaker[own]
+    encodings = encode_spans(weights, design, reading, lengths, new_speaker, drop)
     return classify(classifier_of(weights, design), encodings, windows, drop)

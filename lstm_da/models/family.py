@@ -9,4 +9,4 @@ from lstm_da.models.inputs import Design
 def family(design: Design) -> ModuleType:
     if design.model == "single-step":
         return single_step
-    return best if "one-pass" in design.additions else cascade
+    return best if design.additions else cascade

@@ -24,14 +24,14 @@ SHARING = {
 
 def tagger_of(weights: Weights, design: Design) -> Tagger:
     embedding, bilstm = SHARING[design.model][0]
-    layers = [_layer(weights, f"{bilstm}{depth}") for depth in range(design.layers)]
+    layers = [layer_of(weights, f"{bilstm}{depth}") for depth in range(design.layers)]
     return Tagger(weights[embedding], layers, linear_of(weights, "tagger.output"))
 
 
 def classifier_of(weights: Weights, design: Design) -> Classifier:
     embedding, bilstm = SHARING[design.model][1]
-    layers = [_layer(weights, f"{bilstm}{depth}") for depth in range(design.layers)]
-    history = _layer(weights, "classifier.history")
+    layers = [layer_of(weights, f"{bilstm}{depth}") for depth in range(design.layers)]
+    history = layer_of(weights, "classifier.history")
     return Classifier(weights[embedding], layers, history, linear_of(weights, "classifier.output"))
 
 
@@ -59,5 +59,5 @@ def linear_of(weights: Weights, prefix: str) -> Linear:
     return Linear(weights[f"{prefix}.W"], weights[f"{prefix}.b"])
 
 
-def _layer(weights: Weights, prefix: str) -> Layer:
+def layer_of(weights: Weights, prefix: str) -> Layer:
     return Layer(weights[f"{prefix}.W"], weights[f"{prefix}.U"], weights[f"{prefix}.b"])

@@ -7,9 +7,14 @@ import autograd.numpy as anp
 from numpy import ndarray
 
 
+def tanh(x: ndarray) -> ndarray:
+    """Beyond ±20 it is ±1 anyway, and autograd's slope, 1 / cosh(x)², could overflow."""
+    return anp.tanh(anp.clip(x, -20, 20))
+
+
 def sigmoid(x: ndarray) -> ndarray:
     """1 / (1 + exp(-x)), in a form that cannot overflow."""
-    return 0.5 * anp.tanh(0.5 * x) + 0.5
+    return 0.5 * tanh(0.5 * x) + 0.5
 
 
 def lstm_step(
@@ -21,10 +26,10 @@ def lstm_step(
     input_gate = sigmoid(z_input)  # how much to write
     forget_gate = sigmoid(z_forget)  # how much to keep
     output_gate = sigmoid(z_output)  # how much to show
-    candidate = anp.tanh(z_candidate)  # what to write
+    candidate = tanh(z_candidate)  # what to write
 
     c = forget_gate * c + input_gate * candidate
-    h = output_gate * anp.tanh(c)
+    h = output_gate * tanh(c)
     return h, c
 
 

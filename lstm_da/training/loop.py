@@ -20,7 +20,7 @@ from lstm_da.training.batches import Encoded, make_batch, narrow, shuffled_turns
 from lstm_da.training.checkpoint import restore_checkpoint, save_checkpoint
 from lstm_da.training.dataset import Dataset
 from lstm_da.training.evaluation import mean_losses
-from lstm_da.training.noise import add_noise
+from lstm_da.training.noise import hide_marks
 from lstm_da.training.optimisers import OPTIMISERS, Optimiser, clip
 from lstm_da.training.recipes import Recipe
 
@@ -90,7 +90,9 @@ def train_epoch(
     totals: Counter[str] = Counter()
     # disable=None draws the bar on a terminal, and keeps it out of a log file.
     for turns in tqdm(batches, label, leave=False, unit="batch", disable=None if label else True):
-        batch = add_noise(make_batch(data, turns, design.history), design, rng)
+        batch = make_batch(data, turns, design.history)
+        if "both-texts" in design.additions:
+            batch = hide_marks(batch, rng)
         totals.update(train_step(optimiser, design, batch, drop, recipe.clip))
     optimiser.catch_up()
     return {task: total / len(batches) for task, total in totals.items()}

@@ -7,6 +7,7 @@ import numpy as np
 
 from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.errors import UserError
+from lstm_da.models.family import family
 from lstm_da.models.inputs import Design, Weights
 from lstm_da.training.archive import read_archive, write_archive
 
@@ -36,8 +37,13 @@ def load_weights(path: Path) -> Stored:
         design = Design(**header["design"] | {"additions": tuple(header["design"]["additions"])})
         vocabulary = Vocabulary(tuple(header["words"]), tuple(header["acts"]), header["text"])
         model = Stored(weights, design, vocabulary, header["training"])
-    except (KeyError, TypeError) as error:
-        raise UserError(f"{path}: the weights file is damaged: its header lacks {error}") from None
+        sizes = vocabulary.rows, len(vocabulary.acts)
+        expected = family(design).new_weights(np.random.default_rng(0), design, *sizes)
+    except (KeyError, TypeError, ValueError) as error:
+        raise UserError(f"{path}: the weights file has a damaged header ({error})") from None
+    for name, array in expected.items():
+        if name not in weights or weights[name].shape != array.shape:
+            raise UserError(f"{path}: the weights file is damaged: {name} is missing or misshapen")
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise UserError(f"{path}: the weights file is damaged: some weights are not numbers")
     return model

@@ -65,6 +65,10 @@ def _backward_inputs(rng: Rng, words: int) -> tuple[ndarray, ...]:
             "Right for one word. With more, what becomes of the second thing that step_backward "
             "returns?"
         ),
+        "nothing travels back": (
+            "Each word is treated as if it were the last. A step sends two gradients to the one "
+            "before it."
+        ),
         "weight gradient overwritten": (
             "dxs is right. The same weights were used at every step, and you keep only one step's "
             "share."
@@ -85,8 +89,8 @@ def lstm_backward(
     for t in range(len(xs))[:: 1 if slip == "time runs forwards" else -1]:
         from_above = dhs[t] * (slip != "only the last output" or t == len(xs) - 1)
         dzs[t], dc = step_backward(dh + from_above, dc, tape[t].gates, tape[t].c_before, tape[t].c)
-        dh = U @ dzs[t] * (slip != "recurrent gradient dropped")
-        dc = dc * (slip != "cell gradient dropped")
+        dh = U @ dzs[t] * (slip not in ("recurrent gradient dropped", "nothing travels back"))
+        dc = dc * (slip not in ("cell gradient dropped", "nothing travels back"))
     hs = np.array([step.h if slip == "state off by one" else step.h_before for step in tape])
     kept = slice(1 if slip == "weight gradient overwritten" else None)
     return dzs @ W.T, xs[kept].T @ dzs[kept], hs[kept].T @ dzs[kept], dzs[kept].sum(axis=0)

@@ -81,7 +81,8 @@ def _holds_a_class(entry: Path) -> bool:
     if len(inside) == 1:
         return _holds_a_class(inside[0])
     files = notebooks_under(entry)
-    owners = {e.name if e.is_dir() else student_of(e) for e in inside if e.stem not in LESSONS}
+    names = {e.name if e.is_dir() else student_of(e) for e in inside}
+    owners = {name for name in names if not re.match(LESSON_NAME, name)}
     lessons = [lesson_of(file) for file in files]
     return len(owners) > 1 and len(set(lessons)) < len(lessons)
 

@@ -1,0 +1,42 @@
+"""Time and peak memory as the training set grows, each size in a process of its own.
+
+python benchmarks/scaling.py SWDA [--recipe quick|paper]
+"""
+
+import argparse
+
+from timing import in_own_process, machine
+
+from lstm_da.views.table import markdown
+
+ONE_EPOCH = """
+import sys, time
+from lstm_da.corpus.sources import load_corpus
+from lstm_da.training.dataset import prepare
+from lstm_da.training.loop import train
+from lstm_da.training.recipes import RECIPES
+
+recipe = RECIPES[sys.argv[2]].resized(int(sys.argv[3]), epochs=1)
+data = prepare(load_corpus(sys.argv[1]), recipe)
+began = time.perf_counter()
+train(data, recipe.design("3"), recipe)
+print(len(data.train.ids), time.perf_counter() - began)
+"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("corpus", metavar="SWDA")
+    parser.add_argument("--recipe", choices=["quick", "paper"], default="quick")
+    arguments = parser.parse_args()
+    rows = [["conversations", "words", "seconds an epoch", "µs a word", "peak MB"]]
+    for size in (10, 100, 1000):
+        printed, peak = in_own_process(ONE_EPOCH, arguments.corpus, arguments.recipe, size)
+        words, seconds = map(float, printed.split())
+        figures = f"{words:,.0f}", f"{seconds:.1f}", f"{1e6 * seconds / words:.0f}", f"{peak:.0f}"
+        rows.append([str(size), *figures])
+    print(f"{markdown(rows)}\n\n{machine()}")
+
+
+if __name__ == "__main__":
+    main()

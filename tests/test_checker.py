@@ -1,0 +1,120 @@
+import signal
+
+import numpy as np
+import other_solutions
+import pytest
+
+from lstm_da.course import check, checker, mine_or_ours
+from lstm_da.course.attempt import attempt
+from lstm_da.course.exercises import EXERCISES
+
+
+def test_the_course_is_as_large_as_promised():
+    assert len(EXERCISES) >= 30
+    assert sum(len(exercise.hints) for exercise in EXERCISES.values()) >= 50
+    assert {exercise.lesson for exercise in EXERCISES.values()} == set(range(1, 10))
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_differently_written_right_answers_pass(name):
+    for function in (getattr(other_solutions, name), EXERCISES[name].versions):
+        for seed in (0, 1):
+            verdict = check(function, name, seed=seed)
+            assert verdict, verdict
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_each_mistake_gets_its_own_name_and_no_other(name):
+    exercise, rng = EXERCISES[name], np.random.default_rng(5)
+    cases = [exercise.inputs(rng, size) for size in exercise.sizes]
+    results = {}
+    for mistake in exercise.hints:
+        wrong = exercise.with_mistake(mistake)
+        assert check(wrong, name).outcome == mistake
+        results[mistake] = [attempt(exercise, wrong, inputs).result for inputs in cases]
+    for mistake, own in results.items():
+        alike = [other for other in results if all(map(exercise.same, own, results[other]))]
+        assert alike == [mistake]
+
+
+def test_mistakes_are_named_as_students_would_write_them():
+    def cross_entropy(logits, labels):
+        return np.mean(np.log(np.exp(logits).sum(1)) - logits[range(len(labels)), labels])
+
+    def central_difference(f, x, step):
+        slope = np.zeros(x.shape)
+        for i in np.ndindex(x.shape):
+            x[i] += step
+            above = f(x)
+            x[i] -= 2 * step
+            slope[i] = (above - f(x)) / (2 * step)
+        return slope
+
+    def update(tagger, classifier, gradients, rate):
+        for head in (tagger, classifier):
+            for name in head:
+                head[name] = head[name] - rate * gradients[name]
+
+    outcomes = [check(function).outcome for function in (cross_entropy, central_difference, update)]
+    assert outcomes == ["overflow", "entry not restored", "untied by the update"]
+
+
+def unwritten(*inputs):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_an_untouched_exercise_is_not_attempted_and_nonsense_does_not_break_the_checker(name):
+    assert check(unwritten, name).outcome == "not attempted"
+    for nonsense in (None, 7, "no", [], {}, (1, [2, 3]), np.zeros((2, 2, 2)), object()):
+        assert not check(lambda *inputs, answer=nonsense: answer, name)
+
+
+@pytest.mark.parametrize(
+    ("function", "outcome"),
+    [
+        (lambda gradient, limit: None, "returns nothing"),
+        (lambda gradient, limit: gradient.ravel(), "wrong shape"),
+        (lambda gradient, limit: gradient.clip(-limit, limit, out=gradient), "changes its input"),
+    ],
+)
+def test_general_faults(function, outcome):
+    assert check(function, "clip").outcome == outcome
+
+
+def test_an_unknown_mistake_shows_the_smallest_failing_input():
+    def pooled_error(wrong_words, words):
+        print("turns:", len(words))
+        return 100 * wrong_words.sum() / words.sum() + (len(words) >= 3)
+
+    verdict = check(pooled_error)
+    assert verdict.outcome == "wrong result"
+    assert "turns: 3" in verdict.advice and "Expected:" in verdict.advice
+
+
+def test_an_exception_is_shown_at_the_students_line():
+    def clip(gradient, limit):
+        return np.concatenate([gradient, limit])
+
+    verdict = check(clip)
+    assert verdict.outcome == "raises ValueError"
+    assert "return np.concatenate([gradient, limit])" in verdict.advice
+    assert "lstm_da" not in verdict.advice
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="Windows has no such timer")
+def test_an_endless_loop_is_stopped(monkeypatch):
+    def clip(gradient, limit):
+        while True:
+            limit += 1
+
+    monkeypatch.setattr(checker, "SECONDS", 0.05)
+    assert check(clip).outcome == "does not finish"
+
+
+def test_a_lesson_goes_on_with_ours_until_yours_passes():
+    def clip(gradient, limit):
+        return gradient
+
+    assert mine_or_ours(other_solutions.clip) is other_solutions.clip
+    assert mine_or_ours(clip) is EXERCISES["clip"].solution

@@ -1,0 +1,160 @@
+"""Sharing, history and the cascade."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from autograd import grad
+
+from lstm_da.corpus.vocabulary import build_vocabulary
+from lstm_da.model import Model
+from lstm_da.models import cascade
+from lstm_da.models.classifier import history_windows
+from lstm_da.models.decoding import surest_cuts
+from lstm_da.models.family import family
+from lstm_da.models.sharing import classifier_of, tagger_of
+from lstm_da.models.tagger import cut_turns, end_labels
+from lstm_da.nn.layers import no_dropout, softmax
+from lstm_da.training.batches import encode, make_batch
+from lstm_da.training.loop import train_step
+from lstm_da.training.optimisers import Momentum
+from lstm_da.training.selfcheck import DESIGNS, tiny_problem
+from lstm_da.training.storage import load_weights
+
+
+def what_is_shared(weights, design):
+    tagger, classifier = tagger_of(weights, design), classifier_of(weights, design)
+    pairs = zip(sum(tagger.bilstm, ()), sum(classifier.bilstm, ()), strict=True)
+    return tagger.embedding is classifier.embedding, {a is b for a, b in pairs}
+
+
+@pytest.mark.parametrize(
+    ("model", "shared"), [(1, (False, {False})), (2, (True, {False})), (3, (True, {True}))]
+)
+def test_sharing_survives_update_save_and_load(model, shared, small, tmp_path):
+    design, vocabulary = DESIGNS[f"Model {model}"], build_vocabulary(small.train)
+    rng = np.random.default_rng(0)
+    weights = cascade.new_weights(rng, design, vocabulary.rows, len(vocabulary.acts))
+    before = {name: array.copy() for name, array in weights.items()}
+    assert what_is_shared(weights, design) == shared
+
+    batch = make_batch(encode(small.train, vocabulary), np.arange(8), design.history)
+    train_step(Momentum(weights, 0.1), design, batch, no_dropout, 0.5)
+    assert all((weights[name] != before[name]).any() for name in weights)
+    assert what_is_shared(weights, design) == shared
+
+    Model(weights, design, vocabulary, {}).save(tmp_path / "m.npz")
+    loaded = load_weights(tmp_path / "m.npz")
+    assert what_is_shared(loaded.weights, loaded.design) == shared
+    assert all(np.array_equal(loaded.weights[name], weights[name]) for name in weights)
+
+
+def test_a_shared_gradient_is_the_sum_of_the_two_heads():
+    """Model 1, given two copies of Model 3's arrays, shows each head's share by itself."""
+    tied, batch = tiny_problem(DESIGNS["Model 3"])
+    untied = {
+        name.replace("shared", head): array.copy()
+        for name, array in tied.items()
+        for head in ("tagger", "classifier")
+    }
+
+    def gradients(weights, model):
+        return grad(lambda w: sum(cascade.losses(w, DESIGNS[model], batch).values()))(weights)
+
+    together, apart = gradients(tied, "Model 3"), gradients(untied, "Model 1")
+    shared = [name for name in tied if name.startswith("shared")]
+    assert len(shared) == 7
+    for name in shared:
+        a, b = (apart[name.replace("shared", head)] for head in ("tagger", "classifier"))
+        assert a.any() and b.any()
+        np.testing.assert_allclose(together[name], a + b, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("history", "ids", "lengths"),
+    [(0, [0, 3, 4, 5], [1, 1, 1, 1]), (2, [0, 1, 2, 3, 4, 4, 5], [1, 3, 1, 2])],
+)
+def test_windows_stay_in_the_past_and_in_their_conversation(history, ids, lengths):
+    windows = history_windows(np.array([0, 3, 4, 5]), np.array([0, 0, 4, 4]), history)
+    assert (windows.ids.tolist(), windows.lengths.tolist()) == (ids, lengths)
+
+
+def test_a_turns_last_word_always_ends_a_segment():
+    assert cut_turns(np.array([0, 1, 0, 0, 0]), np.array([3, 2])).tolist() == [2, 1, 2]
+
+
+def random_model(name, conversations):
+    design, vocabulary = DESIGNS[name], build_vocabulary(conversations)
+    rng = np.random.default_rng(3)
+    shaped = family(design).new_weights(rng, design, vocabulary.rows, len(vocabulary.acts))
+    weights = {name: rng.normal(size=array.shape) for name, array in shaped.items()}
+    weights["tagger.output.b"][:] = 0
+    return weights, design, vocabulary
+
+
+@pytest.mark.parametrize("name", ["Model 2", "best"])
+def test_one_conversation_does_not_reach_into_the_next(name, small):
+    weights, design, vocabulary = random_model(name, small.train)
+    both, alone = encode(small.train[:2], vocabulary), encode(small.train[1:2], vocabulary)
+    together, apart = (
+        family(design).act_logits(weights, design, make_batch(data, np.arange(data.turns), 2))
+        for data in (both, alone)
+    )
+    np.testing.assert_allclose(together[-len(apart) :], apart, atol=1e-10)
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_turn_by_turn_equals_all_at_once_so_no_later_turn_is_seen(name, small):
+    weights, design, vocabulary = random_model(name, small.train)
+    data, predict = encode(small.train, vocabulary), family(design).predict
+    whole = predict(
+        weights, design, make_batch(data, np.arange(12), 2).turns, np.ones(12, bool), None
+    )
+
+    memory, pieces = None, []
+    for turn in range(12):
+        words = make_batch(data, np.array([turn]), 2).turns
+        _, probabilities, memory = predict(weights, design, words, np.ones(1, bool), memory)
+        pieces.append(probabilities)
+        assert len(memory) <= design.history
+    np.testing.assert_allclose(np.concatenate(pieces), whole.probabilities, atol=1e-10)
+
+
+@pytest.mark.parametrize("name", ["Model 1", "best"])
+def test_the_classifier_and_its_history_see_the_predicted_segments(name, small):
+    weights, design, vocabulary = random_model(name, small.train)
+    weights["tagger.output.b"][:] = [1000, 0]  # never split
+    turns = small.train[0].turns
+    merged = [
+        turn._replace(segments=(turn.segments[0]._replace(words=turn.words, marks=turn.marks),))
+        for turn in turns
+    ]
+    reference, as_predicted = (
+        make_batch(encode([small.train[0]._replace(turns=t)], vocabulary), np.arange(len(t)), 2)
+        for t in (turns, merged)
+    )
+    assert len(reference.acts) > len(as_predicted.acts)
+    prediction = family(design).predict(
+        weights, design, reference.turns, np.ones(len(turns), bool), None
+    )
+    expected = softmax(family(design).act_logits(weights, design, as_predicted))
+    np.testing.assert_allclose(prediction.probabilities, expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_surest_cuts_are_the_best_of_all_cuttings(seed):
+    p_end = np.append(np.random.default_rng(seed).uniform(0.05, 0.8, 5), 1 - 1e-12)
+    cuttings = [np.array([*ends, 1]) for ends in product([0, 1], repeat=5)]
+
+    def segments(ends):
+        return set(pairwise([-1, *np.flatnonzero(ends)]))
+
+    def right_words_expected(said):
+        return sum(
+            np.prod(np.where(true, p_end, 1 - p_end)) * (b - a)
+            for true in cuttings
+            for a, b in segments(said) & segments(true)
+        )
+
+    lengths = np.array(surest_cuts(np.log(np.stack([1 - p_end, p_end], axis=1))))
+    assert end_labels(lengths).tolist() == max(cuttings, key=right_words_expected).tolist()

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from lstm_da.experiments.statistics import best_history_runs, difference, paired_bootstrap
+from lstm_da.experiments.tables import in_words
+
+WORDS = np.full(20, 1000)
+HARD = np.linspace(200, 800, 20)
+
+
+def runs(wrong_by_seed):
+    return [
+        {
+            "seed": seed,
+            "strict": {"joint": 0},
+            "conversations": {n: {"words_wrong": w, "words": 1000} for n, w in enumerate(wrong)},
+        }
+        for seed, wrong in enumerate(wrong_by_seed)
+    ]
+
+
+def verdict(first, second):
+    gap = difference(runs(first), runs(second), "strict.joint")
+    return in_words(gap, "strict.joint", "first", "second")
+
+
+def test_pairing_sees_a_small_steady_gap_under_large_differences_between_conversations():
+    assert verdict([HARD] * 3, [HARD + 10] * 3) == ["-1.0", "-1.0 to -1.0", "first is better"]
+
+
+def test_a_gap_that_comes_from_one_seed_is_noise():
+    assert verdict([HARD] * 3, [HARD + 90, HARD - 10, HARD - 20])[2] == "cannot be told from noise"
+
+
+def test_a_gap_that_comes_from_one_conversation_is_noise():
+    assert (
+        verdict([HARD] * 3, [HARD + 200 * (np.arange(20) == 0)] * 3)[2]
+        == "cannot be told from noise"
+    )
+
+
+def test_nothing_is_claimed_from_one_seed():
+    assert verdict([HARD], [HARD + 100])[2].startswith("no claim")
+
+
+def test_the_interval_is_as_wide_as_theory_says():
+    gaps = np.random.default_rng(0).normal(0, 30, 20)
+    low, high = paired_bootstrap((HARD + gaps)[None], HARD[None], WORDS)
+    assert high - low == pytest.approx(2 * 1.96 * gaps.std() / 10 / 20**0.5, rel=0.05)
+
+
+def test_the_history_is_chosen_on_dev():
+    grid = [
+        {
+            "model": "1",
+            "history": k,
+            "seed": 0,
+            "strict": {"joint": test},
+            "dev": {"strict": {"joint": dev}},
+        }
+        for k, dev, test in [(0, 60, 50), (1, 55, 58)]
+    ]
+    assert best_history_runs(grid)["1"][0]["history"] == 1

@@ -1,0 +1,121 @@
+"""Weights files: training one, starting from one, and refusing a bad one."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lstm_da
+from lstm_da.corpus.vocabulary import Vocabulary
+from lstm_da.experiments.folder import read_results
+from lstm_da.experiments.tables import report
+from lstm_da.models.family import family
+from lstm_da.training import archive
+from lstm_da.training.transfer import extend_vocabulary, transfer
+
+FORMAT_1 = Path(__file__).parent / "format_1"
+
+
+def test_files_in_format_1_still_open_and_give_the_same_answers():
+    tagged = lstm_da.load(FORMAT_1 / "model.npz").tag(
+        [("A", "Do you have one?"), ("B", "Yeah. I do.")]
+    )
+    recorded = json.loads((FORMAT_1 / "answers.json").read_text())
+    assert [[s.text, s.act] for s in tagged] == [answer[:2] for answer in recorded]
+    assert [s.confidence for s in tagged] == pytest.approx([a[2] for a in recorded], abs=1e-3)
+    assert "| Model 2 " in report(read_results(FORMAT_1))
+
+
+def test_a_saved_model_remembers_its_text_setting(cli, refusal, small_folder, tmp_path):
+    out, corpus = tmp_path / "new" / "m.npz", ("--corpus", small_folder)
+    assert (
+        cli(
+            "train", "--model", 3, "--epochs", 1, "--text", "punctuated", "--out", out, *corpus
+        ).status
+        == 0
+    )
+    assert "punctuated text" in cli("evaluate", "--weights", out, *corpus).out
+    assert "trained on punctuated" in refusal(
+        "evaluate", "--weights", out, "--text", "slashes", *corpus
+    )
+    with np.load(out, allow_pickle=False) as file:
+        assert all(file[name].dtype in (np.float32, np.uint8) for name in file)
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
+    model, path = lstm_da.load(FORMAT_1 / "model.npz"), tmp_path / "m.npz"
+    path.write_text("precious")
+
+    def fill_the_disk(file, **arrays):
+        file.write(b"half")
+        raise OSError("no space")
+
+    monkeypatch.setattr(np, "savez", fill_the_disk)
+    with pytest.raises(OSError, match="no space"):
+        model.save(path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+def flip_a_byte(content):
+    return content[:9000] + bytes([content[9000] ^ 1]) + content[9001:]
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda b: b"", lambda b: b"hello", lambda b: b[:-99], flip_a_byte]
+)
+def test_damaged_weights_get_one_message(spoil, refusal, tmp_path):
+    (tmp_path / "m.npz").write_bytes(spoil((FORMAT_1 / "model.npz").read_bytes()))
+    assert "m.npz: this is not an lstm_da weights file" in refusal(
+        "evaluate", "--weights", tmp_path / "m.npz"
+    )
+
+
+@pytest.mark.parametrize("array", [None, np.zeros(7, np.float32), np.full(2, np.nan, np.float32)])
+def test_weights_that_do_not_fit_their_design_get_one_message(array, refusal, tmp_path):
+    model = lstm_da.load(FORMAT_1 / "model.npz")
+    model.weights["tagger.output.b"] = array
+    if array is None:
+        del model.weights["tagger.output.b"]
+    model.save(tmp_path / "m.npz")
+    assert "damaged" in refusal("evaluate", "--weights", tmp_path / "m.npz")
+
+
+def test_newer_and_missing_weights_get_one_message(refusal, tmp_path, monkeypatch):
+    assert "No such file" in refusal("evaluate", "--weights", tmp_path / "m.npz")
+    with monkeypatch.context() as patch:
+        patch.setattr(archive, "VERSION", archive.VERSION + 1)
+        lstm_da.load(FORMAT_1 / "model.npz").save(tmp_path / "m.npz")
+    assert "a newer lstm_da" in refusal("evaluate", "--weights", tmp_path / "m.npz")
+
+
+@pytest.mark.parametrize("model", ["1", "2", "3", "single-step"])
+def test_transfer_keeps_what_was_learnt(model):
+    old = lstm_da.load(FORMAT_1 / "model.npz")
+    vocabulary = extend_vocabulary(old.vocabulary, Vocabulary(("zyzzyva", "the"), ("new", "b")))
+    assert vocabulary.words == (*old.vocabulary.words, "zyzzyva")
+    design = old.design._replace(model=model)
+    weights = transfer(old, design, vocabulary, seed=0)
+    fresh = family(design).new_weights(np.random.default_rng(0), design, vocabulary.rows, 2)
+    assert {n: w.shape for n, w in weights.items()} == {n: w.shape for n, w in fresh.items()}
+
+    embedding = next(array for name, array in weights.items() if name.endswith("embedding"))
+    np.testing.assert_array_equal(embedding[:-1], old.weights["shared.embedding"])
+    if model != "single-step":
+        learnt = old.weights["classifier.output.W"][:, old.vocabulary.acts.index("b")]
+        np.testing.assert_array_equal(weights["classifier.output.W"][:, 1], learnt)
+
+
+def test_tag_correct_and_train_on(cli, tmp_path):
+    (tmp_path / "talk.txt").write_text("Ann: Do you keep zyzzyvas?\nBo: No, no zyzzyvas.\n")
+    header, *rows = cli("tag", tmp_path / "talk.txt", "--format", "csv").out.splitlines()
+    corrected = [
+        row.replace('"talk"', f"c{n}").replace('"qy"', "ASK") for n in range(3) for row in rows
+    ]
+    (tmp_path / "labels.csv").write_text("\n".join([header, *corrected]))
+
+    options = "--corpus", tmp_path / "labels.csv", "--out", tmp_path / "mine.npz"
+    assert cli("train", "--init", "bundled", *options).status == 0
+    mine = lstm_da.load(tmp_path / "mine.npz")
+    assert "ASK" in mine.vocabulary.acts
+    assert mine.vocabulary.words[-1] == "zyzzyvas"
