@@ -56,7 +56,7 @@ def acts_of(conversations: list[Conversation]) -> np.ndarray:
 
 
 def calibration(model: Model, conversations: list[Conversation]) -> list[dict[str, float]]:
-    """For each band of `confidence`: how often the act, and how often the whole segment, is right."""
+    """For each band of `confidence`, how often the act and the whole segment are right."""
     rows = []
     for call in conversations:
         listener = model.listen()
@@ -102,7 +102,7 @@ def in_meetings(model: Model, meetings: list[Conversation], text: str) -> dict[s
 
 
 def starting_from(model: Model, mrda: Corpus) -> dict[str, Any]:
-    """What `train --conversations 5` reaches on MRDA with `--init bundled`, and with `--model 2`."""
+    """What `train --conversations 5` reaches with `--init bundled`, and with `--model 2`."""
     scratch = QUICK.resized(MEETINGS, None)
     tuned = recipe_for(model, scratch, model.design.model)
     words = extend_vocabulary(model.vocabulary, build_vocabulary(mrda.train[:MEETINGS]))

@@ -13,9 +13,9 @@ PACKAGE = Path(__file__).parent
 # A wheel carries data/ inside the package; in a checkout it stands beside it.
 DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent / "data"
 
-# What editors and spreadsheets save English in. Given a wider choice, a detector takes a short
-# file with one "é" in it for Baltic or Chinese.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# What editors and spreadsheets save English in, the strictest first. Left to judge by looks, a
+# detector takes a short file with one "é" or "£" in it for something else.
+ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
 
 
 def read_text(path: Path, megabytes: int) -> str:
@@ -26,11 +26,13 @@ def read_text(path: Path, megabytes: int) -> str:
         data = file.read(megabytes * 10**6 + 1)
     if len(data) > megabytes * 10**6:
         raise UserError(f"{path}: the file is over the limit of {megabytes} MB; split it")
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    if match is None or re.search(r"[\0-\6]", text := str(match)):
         raise UserError(f"{path}: this is not a text file; save it as text or CSV in UTF-8")
     if not text.strip():
         raise UserError(f"{path}: the file is empty")
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # colours, in text that was saved from a terminal
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -82,7 +82,7 @@ def lstm(xs, W, U, b):
     states = [(np.zeros(b.size // 4),) * 2]
     for x in xs:
         states.append(lstm_step(x, *states[-1], W, U, b))
-    return [h for h, _ in states[1:]]
+    return np.array(states)[1:, 0]
 
 
 def lstm_backward(dhs, xs, W, U, b):
@@ -128,9 +128,9 @@ def combined_labels(segment_lengths, acts):
     return np.repeat(acts + 1, segment_lengths) * end_labels(segment_lengths)
 
 
-def dropout(x, rate, rng, training):
-    keep = 1 - rate * training
-    return np.where(rng.binomial(1, keep, x.shape), x / keep, 0)
+def dropout(x, r, rng, training):
+    keep = 1 - r * training
+    return anp.where(rng.binomial(1, keep, x.shape), x / keep, 0)
 
 
 def clip(gradient, limit):

@@ -82,6 +82,23 @@ def test_general_faults(function, outcome):
     assert check(function, "clip").outcome == outcome
 
 
+def test_an_answer_that_would_fail_in_training_does_not_pass():
+    def dropout(x, r, rng, training):
+        y = x.copy()
+        y[rng.random(x.shape) < r * training] = 0
+        return y / (1 - r * training)
+
+    assert check(dropout).outcome == "autograd cannot follow it"
+    assert check(lambda *a: list(other_solutions.lstm(*a)), "lstm").outcome == "not an array"
+
+
+def test_of_several_results_the_wrong_one_is_named():
+    def linear_backward(x, W, dy):
+        return dy @ W.T, 2 * x.T @ dy, dy.sum(axis=0)
+
+    assert "Wrong: dW." in check(linear_backward).advice
+
+
 def test_an_unknown_mistake_shows_the_smallest_failing_input():
     def pooled_error(wrong_words, words):
         print("turns:", len(words))

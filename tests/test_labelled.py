@@ -23,6 +23,7 @@ SAVED = {
     "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "UTF-16 with tabs": TABS.encode("utf-16"),
     "semicolons": ("sep=;\n" + TABS.replace("\t", ";")).encode(),
+    "a speaker in lower case": CLEAN.replace("A,You", "a,You").encode(),
     "title": ("Our labels, week 2\n\n" + CLEAN).encode(),
     "empty and wordless rows": CLEAN.replace("qo\n", "qo\n,,,\n\nc,B,...,x\n").encode(),
     "other header": (
@@ -53,6 +54,7 @@ def test_every_way_of_saving_reads_the_same(way, tmp_path):
         (CLEAN + "c,B,yes\n", "line 5: the act is missing"),
         ("title\n" + CLEAN + "c,,yes,ny\n", "line 6: the speaker is missing"),
         (CLEAN + 'c,B,"yes,ny\nc,A,oh,b\n', "line 5: a double quote"),
+        (CLEAN + "c,B,I do,Sd\n", "line 5: the act 'Sd' is spelt 'sd' on line 2"),
         (CLEAN.replace("act", "label"), "no header row with the columns"),
         (CLEAN.replace("act", "act,Act"), "line 1: two columns are called act"),
         (CLEAN.split("\n")[0], "no row under the header"),

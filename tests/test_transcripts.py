@@ -126,3 +126,9 @@ def test_a_wrong_file_gets_a_message(name, text, message, turns_of):
 def test_a_file_over_the_limit_is_refused(turns_of):
     with pytest.raises(UserError, match=f"limit of {MEGABYTES} MB"):
         turns_of("word " * (MEGABYTES * 200_000 + 1))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("text", ["ok £5", "so ½", "5 °C", "é"])
+def test_a_short_file_keeps_its_characters(text, encoding, turns_of):
+    assert turns_of(text, encoding=encoding) == [("", text)]

@@ -1,5 +1,6 @@
 """Labelled files: one segment a row, with its conversation, speaker, text and act."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -16,6 +17,8 @@ MEGABYTES = 100
 def read_labelled(path: Path) -> list[Conversation]:
     """The conversations of a labelled file, in the order in which they first appear."""
     rows: dict[str, list[Row]] = {}
+    speakers: dict[tuple[str, str], str] = {}
+    lines_of_act: dict[str, list[int]] = {}
     for line, cells in _read_rows(path):
         words, marks = tokenise(cells["text"])
         if not words:
@@ -28,7 +31,12 @@ def read_labelled(path: Path) -> list[Conversation]:
         earlier = rows.setdefault(cells["conversation"], [])
         # A row put in by hand, to split a segment, belongs to the turn above it.
         turn = turn or (earlier[-1].turn if earlier else "")
-        earlier.append(Row(cells["speaker"], Segment(words, marks, cells["act"]), turn))
+        speaker = speakers.setdefault(
+            (cells["conversation"], cells["speaker"].lower()), cells["speaker"]
+        )
+        earlier.append(Row(speaker, Segment(words, marks, cells["act"]), turn))
+        lines_of_act.setdefault(cells["act"], []).append(line)
+    _refuse_mistyped_acts(path, lines_of_act)
     if not rows:
         raise UserError(f"{path}: no row under the header has any words")
     return [conversation_from_rows(name, its_rows) for name, its_rows in rows.items()]
@@ -47,6 +55,18 @@ def write_labelled(path: Path, conversations: Iterable[Conversation]) -> None:
     """Write conversations so that they read back the same under every `--text` setting."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         write_table(file, [(*COLUMNS, "turn"), *_rows(conversations)])
+
+
+def _refuse_mistyped_acts(path: Path, lines_of_act: dict[str, list[int]]) -> None:
+    """One "Sd" or "sd." beside "sd" is likelier a slip of the hand than an act of its own."""
+    usual: dict[str, str] = {}
+    for act, lines in sorted(lines_of_act.items(), key=lambda item: -len(item[1])):
+        other = usual.setdefault(unicodedata.normalize("NFKC", act).lower().rstrip("."), act)
+        if other != act and len(lines) == 1:
+            raise UserError(
+                f"{path}, line {lines[0]}: the act {act!r} is spelt {other!r} on line "
+                f"{lines_of_act[other][0]}; spell them alike, or name them clearly apart"
+            )
 
 
 def _read_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:

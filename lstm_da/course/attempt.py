@@ -77,6 +77,10 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGPROF, before)
 
 
+def raised_by_student(error: BaseException) -> bool:
+    return not traceback.extract_tb(error.__traceback__)[-1].filename.startswith(NOT_THE_STUDENTS)
+
+
 def students_line(error: BaseException) -> str:
     """Where the error came from, leaving out the checker's own calls and NumPy's."""
     frames = traceback.extract_tb(error.__traceback__)

@@ -10,11 +10,12 @@ from lstm_da.course.attempt import (
     OutOfTime,
     ReturnedNothing,
     attempt,
+    raised_by_student,
     show,
     students_line,
     time_limit,
 )
-from lstm_da.course.exercise import Exercise, Function, same
+from lstm_da.course.exercise import Exercise, Function, Rejected, same
 from lstm_da.course.exercises import EXERCISES
 
 PASSED, NOT_ATTEMPTED, UNFINISHED = "passed", "not attempted", "does not finish"
@@ -76,7 +77,8 @@ def mine_or_ours(function: Function) -> Function:
 
 def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tuple[str, str]:
     if error := attempts[-1].error:
-        return _explain_error(error, _given(exercise, cases[len(attempts) - 1], attempts[-1]))
+        given = _given(exercise, cases[len(attempts) - 1], attempts[-1])
+        return _explain_error(error, f"{exercise.reminder}\n{given}".lstrip())
 
     expected = [attempt(exercise, exercise.solution, inputs).result for inputs in cases]
     wrong = [i for i, mine in enumerate(attempts) if not exercise.same(mine.result, expected[i])]
@@ -89,23 +91,29 @@ def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tup
             return mistake, hint
 
     first = wrong[0]
-    got, wanted = attempts[first].result, expected[first]
-    given = _given(exercise, cases[first], attempts[first])
-    advice = f"{given}\nCame:     {show(got)}\nExpected: {show(wanted)}".lstrip()
-    if isinstance(wanted, tuple) and isinstance(got, list):
-        got = tuple(got)
+    outcome, difference = _compare(exercise, attempts[first].result, expected[first])
+    return outcome, f"{_given(exercise, cases[first], attempts[first])}\n{difference}".lstrip()
+
+
+def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
+    """Show what came and what was expected: of several results, the first that is wrong."""
+    if exercise.parts and isinstance(got, tuple | list) and len(got) == len(exercise.parts):
+        got, wanted = (dict(zip(exercise.parts, x, strict=True)) for x in (got, wanted))
+    heading = ""
+    if isinstance(got, dict) and isinstance(wanted, dict) and got.keys() == wanted.keys():
+        wrong = [name for name in wanted if not same(got[name], wanted[name])]
+        heading = f"Wrong: {', '.join(wrong)}. Here is {wrong[0]}:\n"
+        got, wanted = got[wrong[0]], wanted[wrong[0]]
+    values = f"Came:     {show(got)}\nExpected: {show(wanted)}"
     if _shape(got) != _shape(wanted):
-        return "wrong shape", f"Came {_shape(got)}; expected {_shape(wanted)}.\n{advice}"
-    if isinstance(wanted, tuple):
-        parts = [
-            str(n) for n, pair in enumerate(zip(got, wanted, strict=True), 1) if not same(*pair)
-        ]
-        advice += f"\nOf its {len(wanted)} parts, look at: {', '.join(parts)}"
-    return "wrong result", advice
+        return "wrong shape", f"{heading}Came {_shape(got)}; expected {_shape(wanted)}.\n{values}"
+    return "wrong result", heading + values
 
 
 def _explain_error(error: BaseException, given: str) -> tuple[str, str]:
-    if isinstance(error, NotImplementedError):
+    if isinstance(error, Rejected):
+        return error.args
+    if isinstance(error, NotImplementedError) and raised_by_student(error):
         return (
             NOT_ATTEMPTED,
             "Put your code in place of `raise NotImplementedError`, and run both cells.",
@@ -126,7 +134,7 @@ def _look_for_changed_inputs(
             if isinstance(before, np.ndarray | list | tuple | dict) and not same(after, before):
                 return "changes its input", (
                     f"The result is right, but the caller's `{name}` is no longer what it was. "
-                    "`+=` and assigning to an index both write into the array that was passed."
+                    "`+=`, `.update` and assigning to an index all change what was passed."
                 )
     return PASSED, ""
 

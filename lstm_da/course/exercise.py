@@ -6,10 +6,28 @@ from functools import partial
 from inspect import signature
 from typing import Any
 
+import autograd.numpy as anp
 import numpy as np
+from autograd import grad
 
 Function = Callable[..., Any]
 Rng = np.random.Generator
+
+
+class Rejected(Exception):
+    """Raised while observing an answer, with the outcome and the advice to give."""
+
+
+def require_differentiable(function: Function, first: Any, *others: Any) -> None:
+    """An answer that autograd cannot follow would fail later, in training."""
+    try:
+        grad(lambda first: anp.sum(function(first, *others)))(first)
+    except Exception as error:
+        raise Rejected(
+            "autograd cannot follow it",
+            "It works on plain arrays, but not while autograd is recording. Use `anp.` for `np.`, "
+            "`@` for `.dot` and `[::-1]` for `flip`, and do not assign into an array.",
+        ) from error
 
 
 def call(function: Function, *inputs: Any) -> Any:
@@ -51,6 +69,8 @@ class Exercise:
     # Where right answers can differ, this boils an answer down to what they have in common.
     observe: Function = call
     same: Callable[[Any, Any], bool] = same
+    parts: tuple[str, ...] = ()  # the names of the results, where there are several
+    reminder: str = ""  # said after any exception
     may_change_inputs: bool = False
     sizes: tuple[int, ...] = (1, 2, 3, 4, 5, 6) * 4
 

@@ -121,9 +121,9 @@ def report(results: Results) -> str:
     parts = [caption(results), markdown(score_table(results, with_paper))]
     if with_paper:
         parts.append(
-            "The paper trained a larger network than quick's on all conversations. Its errors "
-            "appear to come from\nthe lenient rule, so they stand in those columns: that is an "
-            "inference, as its code is not public."
+            "The paper's rows are for its own recipe and all conversations. Its errors appear to "
+            "come from the\nlenient rule, so they stand in those columns. That is an inference: "
+            "its code is not public."
         )
     if has_several_histories(results):
         parts += ["Each history above was chosen on dev, from:", markdown(history_table(results))]

@@ -41,15 +41,14 @@ def unknown_share(train_words: list[str], test_words: list[str], slip: str = "")
 
 @exercise(
     1,
-    lambda rng, size: (rng.integers(1, 4, size),),
+    lambda rng, size: (rng.integers(1, 4, size).tolist(),),
     {
         "E on the first word": "Your 1s mark where segments begin. What does E stand for?",
         "last segment left open": "The turn's last segment ends too.",
     },
-    library=tagger.end_labels,
 )
-def end_labels(segment_lengths: np.ndarray, slip: str = "") -> np.ndarray:
-    labels = tagger.end_labels(segment_lengths)
+def end_labels(segment_lengths: list[int], slip: str = "") -> np.ndarray:
+    labels = tagger.end_labels(np.array(segment_lengths))
     if slip == "last segment left open":
         labels[-1] = 0
     return np.roll(labels, 1) if slip == "E on the first word" else labels
@@ -57,7 +56,7 @@ def end_labels(segment_lengths: np.ndarray, slip: str = "") -> np.ndarray:
 
 @exercise(
     1,
-    lambda rng, size: (rng.integers(0, 2, size + 1),),
+    lambda rng, size: (rng.integers(0, 2, size + 1).tolist(),),
     {
         "unfinished tail lost": (
             "Your lengths do not always add up to the number of words. What if the last label is 0?"
@@ -68,7 +67,7 @@ def end_labels(segment_lengths: np.ndarray, slip: str = "") -> np.ndarray:
         "empty segment at the end": "When the last label is 1, you add a segment of no words.",
     },
 )
-def cut_turn(labels: np.ndarray, slip: str = "") -> list[int]:
+def cut_turn(labels: list[int], slip: str = "") -> list[int]:
     cuts = (np.flatnonzero(labels) + (slip != "E begins a segment")).tolist()
     edges = [0, *cuts] if slip == "unfinished tail lost" else [0, *cuts, len(labels)]
     lengths = [b - a for a, b in pairwise(edges)]
@@ -119,10 +118,17 @@ SHARED_HINTS = {
             "You count the words whose I or E is wrong. One wrong label spoils whole segments: "
             "count their words."
         ),
+        "pairs segments in order": (
+            "After one extra cut, the third predicted segment no longer belongs with the third of "
+            "the reference. Match them by where they lie."
+        ),
         "looks at the acts": "That is the joint error. This one asks only where the cuts are.",
     },
 )
 def segmentation_error(reference: Spans, predicted: Spans, slip: str = "") -> float:
+    if slip == "pairs segments in order":
+        wrong = sum(n for (n, _), (m, _) in zip(reference, predicted, strict=False) if n != m)
+        return wrong / sum(n for n, _ in reference)
     if slip == "counts wrong labels":
         a, b = (tagger.end_labels(np.array([n for n, _ in s])) for s in (reference, predicted))
         return float(np.mean(a != b))

@@ -107,9 +107,13 @@ def _cascade_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
         "tagger not used": (
             "You label the reference segments. That measures accuracy, but it is not the whole job."
         ),
+        "reference cuts slipped in": (
+            "You hand the tagger one reference segment at a time, so it gets those cuts for free."
+        ),
         "history cleared at each turn": "A question and its answer are in different turns.",
         "history never trimmed": "Your windows grow without limit.",
     },
+    reminder="`cut` takes one flat list of words, and `label` a list of segments.",
 )
 def cascade(
     turns: list[list[Words]], cut: Function, label: Function, history: int, slip: str = ""
@@ -119,7 +123,11 @@ def cascade(
     for reference in turns:
         heard = [] if slip == "history cleared at each turn" else list(past)
         words = [word for segment in reference for word in segment]
-        for segment in reference if slip == "tagger not used" else cut(words):
+        leaks = {
+            "tagger not used": reference,
+            "reference cuts slipped in": [part for segment in reference for part in cut(segment)],
+        }
+        for segment in leaks.get(slip) or cut(words):
             heard.append(segment)
             window = heard if slip == "history never trimmed" else heard[-history - 1 :]
             labelled.append((segment, label(window)))

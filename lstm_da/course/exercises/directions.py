@@ -11,14 +11,14 @@ from lstm_da.nn.packing import first_and_last, plan_packing
 
 
 def _running_total(xs: ndarray) -> ndarray:
-    """a stand-in for an LSTM: each state is the running total of (x + 1)"""
-    return np.cumsum(np.asarray(xs) + 1, axis=0)
+    """a stand-in for an LSTM: each state is the running total of x + [1, 2]"""
+    return np.cumsum(np.add(xs, [1, 2]), axis=0)
 
 
 def _padded_batch(rng: Rng, size: int) -> tuple[Any, ...]:
     lengths = rng.permutation(size + 1)[: max(2, size - 1)] + 1
     real = np.arange(lengths.max()) < lengths[:, None]
-    return _running_total, rng.integers(1, 10, (*real.shape, 1)) * 1.0 * real[..., None], lengths
+    return _running_total, rng.integers(1, 10, (*real.shape, 2)) * 1.0 * real[..., None], lengths
 
 
 def _real_words(function: Function, read: Function, padded: ndarray, lengths: ndarray) -> Any:
@@ -38,6 +38,7 @@ def _real_words(function: Function, read: Function, padded: ndarray, lengths: nd
         "output not flipped back": (
             "The states are right, but the one at word 0 belongs to the last word."
         ),
+        "flipped on both axes": "With no axis, np.flip also reverses the numbers inside each word.",
         "input not flipped": (
             "You flip the states, but they were still computed from left to right."
         ),
@@ -50,6 +51,8 @@ def read_backwards(
     before = 1 if slip == "input not flipped" else -1
     after = 1 if slip == "output not flipped back" else -1
     rows = padded if slip == "padding read first" else map(lambda row, n: row[:n], padded, lengths)
+    if slip == "flipped on both axes":
+        return [np.flip(read(np.flip(row))) for row in rows]
     return [read(row[::before])[::after] for row in rows]
 
 

@@ -30,6 +30,10 @@ def _function_and_point(rng: Rng, size: int) -> tuple[Any, ...]:
             "The first entry's slope is right, and the later ones are measured at another point. "
             "What is x after you have nudged it?"
         ),
+        "brackets missing": "In Python, a / 2 * step is (a / 2) * step.",
+        "both points the same": (
+            "Every slope is zero. `y = x` makes no copy: changing one changes the other."
+        ),
         "divided by one step": "Every slope is twice too large. How far apart are your two points?",
     },
 )
@@ -42,14 +46,18 @@ def central_difference(f: Function, x: ndarray, step: float, slip: str = "") -> 
         slope[where] = (f(x + step * nudge) - f(x - down * nudge)) / (step + down)
         if slip == "entry not restored":
             x -= step * nudge
-    return 2 * slope if slip == "divided by one step" else slope
+    factors = {"divided by one step": 2, "brackets missing": step**2, "both points the same": 0}
+    return slope * factors.get(slip, 1)
 
 
 def _logits_and_labels(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
     logits = numbers(rng, size, 3)
-    if size > 4:
+    labels = rng.integers(0, 3, size)
+    if size >= 5:
         logits[0] += 1000
-    return logits, rng.integers(0, 3, size)
+    if size == 6:  # sure, and wrong
+        logits[0, labels[0]] -= 1000
+    return logits, labels
 
 
 def _finite_or_nan(function: Function, *inputs: Any) -> Any:
@@ -61,8 +69,12 @@ def _finite_or_nan(function: Function, *inputs: Any) -> Any:
     _logits_and_labels,
     {
         "overflow": (
-            "Right for small logits, but a logit of 1000 breaks it. What can you take from each "
-            "row without changing its softmax?"
+            "Right for small logits, but not when one row is near 1000. Each row can have a number "
+            "of its own taken from it, without changing its softmax."
+        ),
+        "log of zero": (
+            "When the model is sure and wrong, p rounds to 0 and its log is lost. The last form of "
+            "L never needs p itself."
         ),
         "summed, not averaged": "Your loss grows with the number of words.",
         "sign lost": "A log of a probability is never positive, and a loss is never negative.",
@@ -71,7 +83,9 @@ def _finite_or_nan(function: Function, *inputs: Any) -> Any:
     observe=_finite_or_nan,
 )
 def cross_entropy(logits: ndarray, labels: ndarray, slip: str = "") -> float:
-    if slip == "overflow":
+    if slip == "log of zero":
+        logits = logits - logits.max(axis=1, keepdims=True)
+    if slip in ("overflow", "log of zero"):
         p = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
         return -np.log(p[np.arange(len(labels)), labels]).mean()
     scale = {"summed, not averaged": len(labels), "sign lost": -1}.get(slip, 1)
@@ -89,6 +103,7 @@ def cross_entropy(logits: ndarray, labels: ndarray, slip: str = "") -> float:
         "bias not summed": "db must have the shape of b.",
         "all averaged": "If the loss is a mean, its 1/N is already inside dy.",
     },
+    parts=("dx", "dW", "db"),
 )
 def linear_backward(x: ndarray, W: ndarray, dy: ndarray, slip: str = "") -> tuple[ndarray, ...]:
     dW = x.T @ dy / (len(x) if slip == "all averaged" else 1)

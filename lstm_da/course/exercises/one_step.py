@@ -6,7 +6,7 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course import tape
-from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
 from lstm_da.nn import equations
 from lstm_da.nn.equations import sigmoid
 
@@ -37,6 +37,7 @@ def _step_inputs(rng: Rng, H: int) -> tuple[ndarray, ...]:
         ),
     },
     library=equations.lstm_step,
+    parts=("h", "c"),
 )
 def lstm_step(
     x: ndarray, h: ndarray, c: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = ""
@@ -53,11 +54,14 @@ def _first_failing(function: Function) -> Any:
     """Put the cell through its trials. Any weights that get through them all are right."""
     W, U, b = (np.asarray(array, dtype=float) for array in function())
     if (W.shape, U.shape, b.shape) != ((2, 4), (1, 4), (4,)):
-        return f"shapes {W.shape}, {U.shape} and {b.shape} in place of (2, 4), (1, 4) and (4,)"
+        raise Rejected("wrong shape", f"W, U and b have shapes {W.shape}, {U.shape} and {b.shape}.")
 
     def shows(bit: int, xs: list[tuple[int, int]]) -> bool:
         return bit * tape.record(np.array(xs, float), W, U, b)[-1].h[0] > 0.5
 
+    at_rest = tape.record(np.array([(1.0, 1), (0, 0)]), W, U, b)[-1]
+    if shows(1, [(1, 1)]) and at_rest.c[0] > 0.6 and at_rest.gates[2][0] < 0.6:
+        return "holds the bit but hides it"
     trials = {
         "does not store": lambda bit: [(1, bit)],
         "fades": lambda bit: [(1, bit)] + [(0, 0)] * 100,
@@ -80,6 +84,7 @@ def _first_failing(function: Function) -> Any:
             "The bit is stored, but it fades while nothing happens. What is 0.95 to the power of "
             "100?"
         ),
+        "output gate shut at rest": "The cell holds the bit, but h shows it only during a write.",
         "input gate left open": (
             "The bit holds through silence, but values that come with write = 0 get in."
         ),
@@ -96,13 +101,25 @@ def one_bit_memory(slip: str = "") -> tuple[ndarray, ...]:
     faulty_bias = {
         "nothing stored": (2, -10),
         "leaky forget gate": (1, 3),
+        "output gate shut at rest": (2, -10),
         "input gate left open": (0, 10),
         "never forgets": (1, 40),
     }
     if slip:
         gate, value = faulty_bias[slip]
         b[gate] = value
+        W[0, 2] = 20 * (slip == "output gate shut at rest")
     return W, np.zeros((1, 4)), b
+
+
+def _gate_by_gate(function: Function, *inputs: Any) -> dict[str, Any]:
+    dz, dc_before = function(*inputs)
+    if np.shape(dz) != (4 * len(inputs[0]),):
+        raise Rejected(
+            "wrong shape", f"dz has shape {np.shape(dz)}. It is one vector of 4H numbers."
+        )
+    names = [f"the {block} block of dz" for block in ("input", "forget", "output", "candidate")]
+    return dict(zip(names, np.split(np.asarray(dz), 4), strict=True)) | {"dc_before": dc_before}
 
 
 def _backward_inputs(rng: Rng, H: int) -> tuple[Any, ...]:
@@ -132,11 +149,17 @@ def _backward_inputs(rng: Rng, H: int) -> tuple[Any, ...]:
         "sigmoid applied twice": (
             "The gates that you are given have been through their sigmoid or tanh already."
         ),
+        "total not passed back": (
+            "dz is right. The old cell gets its share of all that reaches the new one, and not "
+            "only of the dc that came in."
+        ),
         "forget gate skipped": (
             "dz is right. What was the old cell multiplied by on its way to the new one?"
         ),
     },
     library=tape.step_backward,
+    observe=_gate_by_gate,
+    reminder="Return two arrays: dz, with its four blocks end to end, and dc_before.",
 )
 def lstm_step_backward(
     dh: ndarray,
@@ -148,11 +171,15 @@ def lstm_step_backward(
 ) -> tuple[ndarray, ndarray]:
     i, f, o, g = gates
     through_h = dh * o * (1 if slip == "tanh derivative missing" else 1 - np.tanh(c) ** 2)
-    dc = dc * (slip != "cell path forgotten") + through_h * (slip != "path through h forgotten")
+    arriving, dc = (
+        dc,
+        dc * (slip != "cell path forgotten") + through_h * (slip != "path through h forgotten"),
+    )
     kept = c if slip == "new cell used for the old" else c_before
     dgates = np.concatenate([dc * g, dc * kept, dh * np.tanh(c), dc * i])
     s, t = np.concatenate([i, f, o]), g
     if slip == "sigmoid applied twice":
         s, t = sigmoid(s), np.tanh(t)
     slopes = 1 if slip == "gate slopes missing" else np.concatenate([s * (1 - s), 1 - t**2])
-    return dgates * slopes, dc if slip == "forget gate skipped" else dc * f
+    shortcuts = {"forget gate skipped": dc, "total not passed back": arriving * f}
+    return dgates * slopes, shortcuts.get(slip, dc * f)

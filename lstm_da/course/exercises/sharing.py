@@ -44,6 +44,7 @@ def _wiring(function: Function, weights: Weights, *names: list[str]) -> Any:
         "everything to both": "Each head should get only the names on its own list.",
     },
     observe=_wiring,
+    reminder="Return two dicts, from names to arrays.",
 )
 def wire(
     weights: Weights, tagger_names: list[str], classifier_names: list[str], slip: str = ""

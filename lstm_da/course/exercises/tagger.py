@@ -4,11 +4,10 @@ from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
-from autograd import grad
 from numpy import ndarray
 
 from lstm_da.course import small_tagger
-from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.course.exercise import Function, Rng, exercise, numbers, require_differentiable
 from lstm_da.models import single_step
 from lstm_da.models.inputs import Weights
 from lstm_da.nn import equations
@@ -24,7 +23,7 @@ def _tagger_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
 
 def _if_differentiable(function: Function, weights: Weights, *others: Any) -> Any:
     logits = function(weights, *others)
-    grad(lambda weights: anp.sum(function(weights, *others)))(weights)  # or it could not train
+    require_differentiable(function, weights, *others)
     return logits
 
 
@@ -77,6 +76,7 @@ def _dropout_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
 def _what_dropout_did(function: Function, x: ndarray, *others: Any) -> Any:
     """Which entries are dropped is chance. How many, and what happens to the rest, is not."""
     factors = np.asarray(function(x, *others)) / x
+    require_differentiable(function, x, *others)
     kept = factors != 0
     return {
         "share dropped": round(1 - kept.mean(), 1),
@@ -96,7 +96,7 @@ def _what_dropout_did(function: Function, x: ndarray, *others: Any) -> Any:
             "will in use."
         ),
         "left on at test": "With training=False, the same turn should always get the same answer.",
-        "rate taken as share kept": "A rate of 0.2 should drop a fifth.",
+        "r taken as share kept": "An r of 0.2 should drop a fifth.",
         "scaled by the wrong share": (
             "The right share is dropped. But what must the rest be multiplied by to keep the mean?"
         ),
@@ -104,11 +104,11 @@ def _what_dropout_did(function: Function, x: ndarray, *others: Any) -> Any:
     observe=_what_dropout_did,
     sizes=(1, 2, 3, 4),
 )
-def dropout(x: ndarray, rate: float, rng: Rng, training: bool, slip: str = "") -> ndarray:
+def dropout(x: ndarray, r: float, rng: Rng, training: bool, slip: str = "") -> ndarray:
     if not training and slip != "left on at test":
         return x
-    keep = rate if slip == "rate taken as share kept" else 1 - rate
-    divisor = {"not rescaled": 1, "scaled by the wrong share": rate}.get(slip, keep)
+    keep = r if slip == "r taken as share kept" else 1 - r
+    divisor = {"not rescaled": 1, "scaled by the wrong share": r}.get(slip, keep)
     return x * (rng.random(x.shape) < keep) / divisor
 
 
@@ -146,6 +146,7 @@ def clip(gradient: ndarray, limit: float, slip: str = "") -> ndarray:
             "ten times smaller."
         ),
     },
+    parts=("weight", "velocity"),
     may_change_inputs=True,
 )
 def momentum_step(
@@ -163,7 +164,8 @@ def momentum_step(
 
 
 def _losses_so_far(rng: Rng, size: int) -> tuple[Any, ...]:
-    train, dev = (((rng.permutation(9)[:size] + 11) / 10).tolist() for _ in range(2))
+    train = ((rng.permutation(9)[:size] + 11) / 10).tolist()
+    dev = (rng.integers(11, 17, size) / 10).tolist()  # now and then, two are equal
     return float(rng.choice([1, 0.5])), train, dev
 
 
@@ -177,6 +179,10 @@ def _losses_so_far(rng: Rng, size: int) -> tuple[Any, ...]:
         "compares with the last epoch": (
             "After 1.2, 1.5, 1.4, the model is still worse than it has been."
         ),
+        "always halves": (
+            "The best so far must leave out the latest loss, or the latest can never beat it."
+        ),
+        "tie counted as progress": "A loss that only equals the best has not fallen.",
         "halves on success": "The rate should stay as it is while things go well.",
     },
     sizes=(1, 2, 3, 4, 5, 6) * 20,
@@ -185,7 +191,9 @@ def next_rate(
     rate: float, train_losses: list[float], dev_losses: list[float], slip: str = ""
 ) -> float:
     *earlier, latest = train_losses if slip == "watches training loss" else dev_losses
-    if not earlier:
-        return rate
+    if slip == "always halves" or not earlier:
+        return rate / 2 if earlier else rate
+    if slip == "tie counted as progress":
+        latest -= 1e-9
     stalled = latest >= (earlier[-1] if slip == "compares with the last epoch" else min(earlier))
     return rate / 2 if stalled != (slip == "halves on success") else rate

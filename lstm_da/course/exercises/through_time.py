@@ -8,7 +8,7 @@ from autograd import grad
 from autograd.tracer import isbox
 from numpy import ndarray
 
-from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
 from lstm_da.course.tape import record, step_backward
 from lstm_da.nn import equations
 from lstm_da.nn.by_hand import by_hand
@@ -17,6 +17,12 @@ from lstm_da.nn.by_hand import by_hand
 def _sequence_and_weights(rng: Rng, words: int) -> tuple[ndarray, ...]:
     E, H = (2, 1) if words < 3 else (3, 2)
     return tuple(numbers(rng, *shape) for shape in [(words, E), (E, 4 * H), (H, 4 * H), (4 * H,)])
+
+
+def _if_array(function: Function, *inputs: ndarray) -> ndarray:
+    if not isinstance(hs := function(*inputs), ndarray):
+        raise Rejected("not an array", "The layers that come next need one array: try `np.array`.")
+    return hs
 
 
 @exercise(
@@ -36,6 +42,7 @@ def _sequence_and_weights(rng: Rng, words: int) -> tuple[ndarray, ...]:
         ),
     },
     library=equations.lstm,
+    observe=_if_array,
 )
 def lstm(xs: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = "") -> ndarray:
     h = c = zeros = np.zeros(len(U))
@@ -77,8 +84,12 @@ def _backward_inputs(rng: Rng, words: int) -> tuple[ndarray, ...]:
         "time runs forwards": (
             "Step t needs what step t + 1 sends back. Which must be worked out first?"
         ),
+        "first word skipped": (
+            "The loop stops one step early. `range(n - 1, 0, -1)` never reaches 0."
+        ),
         "only the last output": "Every h goes to the loss, and not just the last one.",
     },
+    parts=("dxs", "dW", "dU", "db"),
 )
 def lstm_backward(
     dhs: ndarray, xs: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = ""
@@ -87,6 +98,8 @@ def lstm_backward(
     dzs = np.zeros((len(xs), len(b)), b.dtype)
     dh = dc = np.zeros(len(U), U.dtype)
     for t in range(len(xs))[:: 1 if slip == "time runs forwards" else -1]:
+        if t == 0 and slip == "first word skipped":
+            break
         from_above = dhs[t] * (slip != "only the last output" or t == len(xs) - 1)
         dzs[t], dc = step_backward(dh + from_above, dc, tape[t].gates, tape[t].c_before, tape[t].c)
         dh = U @ dzs[t] * (slip not in ("recurrent gradient dropped", "nothing travels back"))
@@ -130,6 +143,8 @@ def _output_and_gradients(function: Function, forward: Function, backward: Funct
         "output used as gradient": "`backward` was given hs, where it wants the gradient of hs.",
     },
     observe=_output_and_gradients,
+    reminder="Under `@by_hand`, return (hs, go_back), where go_back(dhs) gives four gradients.",
+    parts=("hs", "dxs", "dW", "dU", "db"),
     sizes=(1,),
 )
 def hand_to_autograd(forward: Function, backward: Function, slip: str = "") -> Function:

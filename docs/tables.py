@@ -1,0 +1,189 @@
+"""Each table of the docs, as Markdown made from the recorded results."""
+
+import json
+from typing import Any
+
+from lstm_da.corpus.acts import act_names
+from lstm_da.experiments.folder import read_results
+from lstm_da.experiments.statistics import (
+    best_history_runs,
+    by_model_and_history,
+    difference,
+    figure,
+)
+from lstm_da.experiments.tables import (
+    COLUMNS,
+    MEASURES,
+    baseline_row,
+    caption,
+    cells,
+    history_table,
+    in_words,
+    score_table,
+    title,
+)
+from lstm_da.files import DATA
+from lstm_da.views.table import markdown
+
+RESULTS = DATA / "results"
+SETTINGS = {"paper": "SwDA, paper", "quick": "SwDA, quick", "mrda": "MRDA, quick"}
+
+
+def _json(*path: str) -> Any:
+    return json.loads(RESULTS.joinpath(*path).read_text(encoding="utf-8"))
+
+
+def _described(results: dict[str, Any], table: list[list[str]]) -> str:
+    commands = "\n".join(results["commands"])
+    return f"{caption(results)}\n\n{markdown(table)}\n\n```sh\n{commands}\n```"
+
+
+def scores(folder: str, *options: str) -> str:
+    results = read_results(RESULTS / folder)
+    return _described(results, score_table(results, with_paper="with-paper" in options))
+
+
+def first_seed(folder: str) -> str:
+    results = read_results(RESULTS / folder)
+    results["runs"] = [run for run in results["runs"] if run["seed"] == 0]
+    return f"{caption(results)}\n\n{markdown(score_table(results))}"
+
+
+def histories() -> str:
+    results = read_results(RESULTS / "history")
+    return _described(results, history_table(results))
+
+
+def texts() -> str:
+    """Model 2 under each `--text`, over the seeds that all three have."""
+    folders = {"plain": "quick", "punctuated": "punctuated", "slashes": "slashes"}
+    found = {text: read_results(RESULTS / folder) for text, folder in folders.items()}
+    seeds = len(found["slashes"]["runs"])
+    rows = [["text", "history", *COLUMNS.values()], baseline_row(found["plain"])]
+    rows += [[t, "2", *cells(best_history_runs(r["runs"])["2"][:seeds])] for t, r in found.items()]
+    commands = "\n".join(found["punctuated"]["commands"] + found["slashes"]["commands"])
+    return f"{markdown(rows)}\n\n```sh\n{commands}\n```"
+
+
+def claim(measure: str, *pairs: str) -> str:
+    """Pairs such as 2:1, in each setting that has both models."""
+    rows = [["setting", "pair", MEASURES[measure], "95% interval", "verdict"]]
+    for folder, setting in SETTINGS.items():
+        runs = best_history_runs(read_results(RESULTS / folder)["runs"])
+        for a, b in (pair.split(":") for pair in pairs):
+            if a in runs and b in runs and (gap := difference(runs[a], runs[b], measure)):
+                words = in_words(gap, measure, title(a), title(b))
+                rows.append([setting, f"{title(a)} − {title(b)}", *words])
+    return markdown(rows)
+
+
+def claim_of_history() -> str:
+    runs, measure = by_model_and_history(read_results(RESULTS / "history")["runs"]), "strict.joint"
+    rows = [["pair", "joint error", "95% interval", "verdict"]]
+    for model in "123":
+        rivals = {"single-step": runs["single-step"][0], "history 2": runs[model][2]}
+        for name, rival in rivals.items():
+            gap = difference(runs[model][0], rival, measure)
+            rows.append(
+                [
+                    f"{title(model)} at history 0 − {name}",
+                    *in_words(gap, measure, "history 0", name),
+                ]
+            )
+    return markdown(rows)
+
+
+def speed() -> str:
+    found = _json("speed.json")
+    targets = {"ragged": "4×", "equal": "1×", "sorted": "", "train_step": "3×"}
+    rows = [["words a second", "ours", "PyTorch packed", "PyTorch padded", "ratio", "target"]]
+    for name, target in targets.items():
+        speeds = (f"{found['words_a_second'][name][s]:,.0f}" for s in ("ours", "packed", "padded"))
+        rows.append([f"`{name}`", *speeds, f"{found[name]:.2f}×", target])
+    return (
+        f"{markdown(rows)}\n\n`ragged` reaches {found['limit']:.0%} of the `limit` "
+        f"(target: 50%), and is {found['over_autograd']:.0f} times as fast as the LSTM that "
+        "autograd differentiates alone.\n"
+        f"Measured on {found['machine']}."
+    )
+
+
+def bundled(*kinds: str) -> str:
+    card = _json("bundled", "card.json")
+    rows = [
+        ["SwDA test set", *COLUMNS.values()],
+        ["never split, always sd", *cells([card["baseline"]])],
+    ]
+    for kind in kinds:
+        note = ", `+` rows in place" if kind == "live" else ""
+        rows += [[f"{text} text{note}", *cells([s])] for text, s in card[kind].items()]
+    return markdown(rows)
+
+
+def ablation() -> str:
+    runs = _json("bundled", "ablation.json")["runs"]
+    names = ["accuracy", "strict.segmentation", "strict.joint"]
+
+    def means(without: str) -> list[float]:
+        chosen = [run for run in runs if run["without"] == without]
+        return [sum(figure(run, name) for run in chosen) / len(chosen) for name in names]
+
+    rows = [["dev, plain text", *(COLUMNS[name] for name in names)]]
+    rows.append(["all additions", *(f"{x:.1f}" for x in means(""))])
+    for name in dict.fromkeys(run["without"] for run in runs if run["without"]):
+        changes = (f"{a - b:+.1f}" for a, b in zip(means(name), means(""), strict=True))
+        rows.append([f"without `{name}`", *changes])
+    return markdown(rows)
+
+
+def _percent(*figures: float | None) -> list[str]:
+    return ["–" if x is None else f"{x:.0f}" for x in figures]
+
+
+def acts() -> str:
+    rows = [["act", "name", "segments", "precision", "recall"]]
+    for act, found in _json("bundled", "card.json")["acts"].items():
+        figures = _percent(found["count"], found["precision"], found["recall"])
+        rows.append([f"`{act}`", act_names()[act], *figures])
+    return markdown(rows)
+
+
+def calibration() -> str:
+    rows = [
+        [
+            "confidence from",
+            "segments",
+            "mean confidence",
+            "act right, if cut rightly",
+            "cut and act right",
+        ]
+    ]
+    for band in _json("bundled", "card.json")["calibration"]:
+        keys = "segments", "confidence", "act_right", "all_right"
+        rows.append([f"{band['from']:.1f}", *_percent(*(band[key] for key in keys))])
+    return markdown(rows)
+
+
+def meetings() -> str:
+    rows = [["MRDA test set", "strict seg.", "never split", "questions: precision", "recall"]]
+    for text, found in _json("bundled", "card.json")["meetings"].items():
+        errors = (f"{found[key]:.1f}" for key in ("segmentation", "never_split"))
+        rows.append(
+            [
+                f"{text} text",
+                *errors,
+                *_percent(*(found["questions"][k] for k in ("precision", "recall"))),
+            ]
+        )
+    return markdown(rows)
+
+
+def starting_from() -> str:
+    found = _json("bundled", "card.json")["starting_from"]
+    names = {
+        "baseline": "never split",
+        "nothing": "`--model 2`, from nothing",
+        "bundled": "`--init bundled`",
+    }
+    rows = [[label, *cells([found[name]])[:3]] for name, label in names.items()]
+    return markdown([["MRDA test set", *list(COLUMNS.values())[:3]], *rows])

@@ -1,0 +1,83 @@
+"""Make the students' notebooks and the worked ones from the lessons in source/.
+
+python tutorials/build.py [LESSON...]    write both kinds, running the worked ones
+python tutorials/build.py --check        write nothing; fail if one is stale or does not run
+"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+HERE = Path(__file__).parent
+SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION$", re.M | re.S)
+ANSWER = re.compile(r"\n*<!-- answer -->\n(.*?)\n<!-- end -->", re.S)
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def generate(source: Path, worked: bool) -> NotebookNode:
+    notebook = jupytext.read(source)
+    notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    for number, cell in enumerate(notebook.cells):
+        cell.id, cell.metadata = f"cell-{number}", {}  # a random id would make every build differ
+        cell.source = SOLUTION.sub(r"\2" if worked else r"\1raise NotImplementedError", cell.source)
+        cell.source = ANSWER.sub(r"\n\n> **Answer.** \1" if worked else "", cell.source)
+        if worked:  # these lie one folder further down
+            cell.source = cell.source.replace("](../", "](../../")
+    return notebook
+
+
+def destination(source: Path, worked: bool) -> Path:
+    return (HERE / "solutions" if worked else HERE) / f"{source.stem}.ipynb"
+
+
+def is_stale(source: Path, worked: bool) -> bool:
+    """Outputs differ from one processor to the next, so only the cells' text is compared."""
+    path = destination(source, worked)
+    if not path.exists():
+        return True
+    stored, fresh = nbformat.read(path, 4).cells, generate(source, worked).cells
+    code = [cell for cell in stored if cell.cell_type == "code"]
+    outputs_right = all((cell.execution_count is not None) == worked for cell in code)
+    return not outputs_right or [c.source for c in stored] != [c.source for c in fresh]
+
+
+def execute(notebook: NotebookNode, worked: bool) -> None:
+    """Run every cell. Each check must pass in a worked notebook, and be untried in the other."""
+    client = NotebookClient(notebook, timeout=900, record_timing=False, coalesce_streams=True)
+    client.execute(cwd=str(destination(HERE, worked).parent))
+    notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    for cell in notebook.cells:
+        if any(output.get("name") == "stderr" for output in cell.get("outputs", [])):
+            sys.exit(f"this cell wrote to standard error:\n{cell.source}\n{cell.outputs}")
+        if cell.source.startswith("check("):
+            verdict = cell.outputs[-1].data["text/plain"]
+            if not verdict.startswith("✓" if worked else "○"):
+                sys.exit(verdict)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("lessons", nargs="*", type=int, default=range(1, 10))
+    parser.add_argument("--check", action="store_true")
+    arguments = parser.parse_args()
+    for lesson in arguments.lessons:
+        (source,) = (HERE / "source").glob(f"{lesson:02}_*.md")
+        for worked in (False, True):
+            notebook, path = generate(source, worked), destination(source, worked)
+            if arguments.check and is_stale(source, worked):
+                sys.exit(f"{path} is stale: run python tutorials/build.py {lesson}")
+            if arguments.check or worked:
+                execute(notebook, worked)
+            if not arguments.check:
+                nbformat.write(notebook, path)
+            print(path.relative_to(HERE), flush=True)
+
+
+if __name__ == "__main__":
+    main()
