@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from lstm_da.corpus.acts import act_names
 from lstm_da.corpus.dialog import takes_over
-from lstm_da.corpus.tokens import cut, tokenise
+from lstm_da.corpus.tokens import cut, stands_apart, tokenise
 from lstm_da.files import PACKAGE
 from lstm_da.models.family import family
 from lstm_da.models.inputs import Prediction, Sequences
@@ -93,6 +93,7 @@ class Listener:
             probabilities.extend(prediction.probabilities)
             ids, self.speaker, self.memory = ids[words:], speaker, prediction.memory
 
+        lengths, probabilities = _mend_words(text, lengths, probabilities)
         tagged = Tagged()
         for piece, row in zip(cut(text, lengths), probabilities, strict=False):
             act = self.model.vocabulary.acts[row.argmax()]
@@ -105,3 +106,18 @@ class Listener:
         weights, design = self.model.weights, self.model.design
         turn = Sequences(ids, np.array([len(ids)]))
         return family(design).predict(weights, design, turn, np.array([new_speaker]), self.memory)
+
+
+def _mend_words(
+    text: str, lengths: list[int], probabilities: list[ndarray]
+) -> tuple[list[int], list[ndarray]]:
+    """Join segments that meet inside a written word. The longest of them decides the act."""
+    groups: list[list[tuple[int, ndarray]]] = []
+    apart, words = stands_apart(text), 0
+    for length, row in zip(lengths, probabilities, strict=True):
+        if not groups or apart[words - 1]:
+            groups.append([])
+        groups[-1].append((length, row))
+        words += length
+    longest = [max(group, key=lambda part: part[0])[1] for group in groups]
+    return [sum(length for length, _ in group) for group in groups], longest

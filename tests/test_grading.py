@@ -124,6 +124,9 @@ def test_limits_on_memory_and_on_waiting(tmp_path):
         (["Ann_77_assignsubmission_file_/a", "__MACOSX/._a"], {"Ann_77_assignsubmission_file_": 1}),
         (["ann/week 1/01_dialog_acts", "ann/week 2/02_gradients"], {"ann": 2}),
         (["ann/01_dialog_acts", "ann/01_dialog_acts (1)"], {"ann": 2}),
+        (["12-78 - Cy - Mar 5 - a", "12-78 - Cy - Mar 6 - b"], {"Cy": 2}),
+        (["roe_1234_5678_a", "roe_1234_5679_hw/b"], {"roe": 2}),
+        (["ann/tutorials/01_dialog_acts", "ann/tutorials/solutions/01_dialog_acts"], {"ann": 1}),
         (["class/ann_01_dialog_acts", "class/bo_01_dialog_acts"], {"ann": 1, "bo": 1}),
     ],
 )
@@ -132,6 +135,12 @@ def test_students_are_found_in_exported_names(files, students, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / f"{name}.ipynb").touch()
     assert {name: len(its) for name, its in find_submissions(tmp_path).items()} == students
+
+
+def test_a_student_who_hands_in_no_notebook_is_still_listed(tmp_path):
+    for name in ("ann_1234_5678_a.ipynb", "bo_4321_5679_a.pdf"):
+        (tmp_path / name).touch()
+    assert find_submissions(tmp_path)["bo"] == []
 
 
 def test_a_folder_without_notebooks_is_refused(refusal, tmp_path):

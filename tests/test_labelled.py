@@ -68,6 +68,12 @@ def test_a_bad_file_is_named_with_its_line(content, message, tmp_path):
         read_labelled(tmp_path / "f.csv")
 
 
+def test_rows_that_were_sorted_out_of_order_are_refused(tmp_path):
+    (tmp_path / "f.csv").write_text("conversation,speaker,text,act,turn\nc,A,a,b,10\nc,B,b,sd,9\n")
+    with pytest.raises(UserError, match="line 3: turn 9 comes after turn 10"):
+        read_labelled(tmp_path / "f.csv")
+
+
 def test_the_turn_column_parts_one_speakers_turns(tmp_path):
     rows = "conversation,speaker,text,act,turn\nc,A,a,x,0\nc,A,b,x,\nc,A,c,x,1\nc,,d,x,2\n"
     (tmp_path / "f.csv").write_text(rows)

@@ -43,7 +43,21 @@ def test_case_and_curly_apostrophes_change_nothing_but_the_text():
 
 @given(
     st.lists(
-        st.sampled_from(["Yeah,", "I’d", "“so", "zyzzyva", "no.", "—", "naïve?", "$5", "你好"])
+        st.sampled_from(
+            [
+                "Yeah,",
+                "I’d",
+                "“so",
+                "zyzzyva",
+                "no.",
+                "—",
+                "naïve?",
+                "$5",
+                "ann.lee@example.org",
+                "yes/no",
+                "你好",
+            ]
+        )
     )
 )
 def test_every_word_comes_back_once_as_it_was_written(pieces):

@@ -17,6 +17,10 @@ LAYOUTS = [
     "**{who}**: {said}\n",
     "**{who}**\n{said}\n",
     "- {who}: {said}\n",
+    "05/03/2026, 10:01 - {who}: {said}\n",
+    "10:01:02 From {who} to Everyone:\n\t{said}\n",
+    "0:0:0.0 --> 0:0:2.340\n{who}\n{said}\n",
+    "{who}: {said}\n00:05:00\n{who} stopped transcription\n",
     ">> {who}: {said}\n",
     "[{who}] {said}\n",
     "[00:01:02] {who}: {said}\n",
@@ -90,6 +94,20 @@ def test_with_no_speakers_each_line_is_a_turn_and_no_word_is_lost(text, turns_of
 def test_a_colon_in_speech_names_nobody(line, turns_of):
     first = "I ran all the way and shouted at the"
     assert turns_of(f"ANN: {first}\n{line}\nBO: Oh.") == [("ANN", f"{first} {line}"), ("BO", "Oh.")]
+
+
+def test_captions_keep_numbers_signs_and_long_names(turns_of):
+    who = "Dr. Ann de la Roe | Bus and Tram Co"
+    cues = [f"{who}: It was", "2", "-5 degrees, cut&copy R&D"]
+    srt = "".join(f"{n}\n{SRT_TIME}{cue}\n\n" for n, cue in enumerate(cues, start=1))
+    assert turns_of(srt, "t.srt") == [(who, "It was 2 -5 degrees, cut&copy R&D")]
+
+
+def test_a_recognisers_tsv_has_no_quoting(turns_of):
+    assert turns_of('start\ttext\n0\t"Go," he said.\n3\t"No', "t.tsv") == [
+        ("", '"Go," he said.'),
+        ("", '"No'),
+    ]
 
 
 def test_speech_before_the_first_name_is_kept(turns_of):

@@ -43,6 +43,13 @@ def test_a_saved_model_remembers_its_text_setting(cli, refusal, small_folder, tm
         assert all(file[name].dtype in (np.float32, np.uint8) for name in file)
 
 
+def test_training_does_not_overwrite_its_corpus(refusal, small_folder):
+    labels = small_folder / "train.csv"
+    assert "choose another --out" in refusal(
+        "train", "--model", 1, "--corpus", labels, "--out", labels
+    )
+
+
 def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     model, path = lstm_da.load(FORMAT_1 / "model.npz"), tmp_path / "m.npz"
     path.write_text("precious")

@@ -68,7 +68,9 @@ def parser() -> ArgumentParser:
     evaluate.add_argument("--weights", metavar="FILE.npz", help=WEIGHTS_HELP)
     evaluate.add_argument("--corpus", default="practice", metavar="C", help=CORPUS_HELP)
     evaluate.add_argument("--split", choices=["dev", "test"], default="test")
-    evaluate.add_argument("--text", choices=TEXTS, help=f"{TEXT_HELP} (default: the model's own)")
+    evaluate.add_argument(
+        "--text", choices=TEXTS, help=f"{TEXT_HELP} (default: the model's own; bundled: plain)"
+    )
     evaluate.add_argument("--json", action="store_true", help="print both rules' scores as JSON")
 
     score = command("score", "score any system's labelled file against a reference")

@@ -1,6 +1,7 @@
 """`lstm-da score`"""
 
 import json
+import sys
 from argparse import Namespace
 from collections import Counter
 from itertools import zip_longest
@@ -16,6 +17,12 @@ from lstm_da.views.table import markdown, strict_table
 def run(arguments: Namespace) -> None:
     references = read_labelled(arguments.reference)
     predictions = _matched(references, read_labelled(arguments.prediction), arguments.prediction)
+
+    acts, said = ({s.act for c in calls for s in c.segments} for calls in (references, predictions))
+    if unknown := sorted(said - acts):
+        print(
+            f"Predicted acts that the reference never uses: {', '.join(unknown)}", file=sys.stderr
+        )
 
     counts = []
     for reference, prediction in zip(references, predictions, strict=True):

@@ -22,6 +22,8 @@ from lstm_da.views.table import markdown, strict_table
 
 def run(arguments: Namespace) -> None:
     require_writable(arguments.out)  # now, and not after an hour's training
+    if arguments.out.exists() and arguments.out.stat().st_size and arguments.out.suffix != ".npz":
+        raise UserError(f"{arguments.out}: exists, and is not an .npz file; choose another --out")
     old = lstm_da.load(arguments.init) if arguments.init else None
     recipe = RECIPES[arguments.recipe].resized(arguments.conversations, arguments.epochs)
     model = arguments.model or (old.design.model if old else "3" if recipe.additions else None)
@@ -29,6 +31,11 @@ def run(arguments: Namespace) -> None:
         raise UserError("say which model to train: --model 1, 2, 3 or single-step")
     if old:
         recipe = recipe_for(old, recipe, model)
+        if model != old.design.model:
+            print(
+                f"{arguments.init} is Model {old.design.model}: taking the parts that fit",
+                file=sys.stderr,
+            )
     if recipe.additions and model != "3":
         raise UserError(
             f"the recipe {recipe.name} builds on Model 3: give --model 3, or no --model"

@@ -31,6 +31,16 @@ def read_labelled(path: Path) -> list[Conversation]:
         earlier = rows.setdefault(cells["conversation"], [])
         # A row put in by hand, to split a segment, belongs to the turn above it.
         turn = turn or (earlier[-1].turn if earlier else "")
+        if (
+            earlier
+            and turn.isdecimal()
+            and earlier[-1].turn.isdecimal()
+            and int(turn) < int(earlier[-1].turn)
+        ):
+            raise UserError(
+                f"{path}, line {line}: turn {turn} comes after turn {earlier[-1].turn}; put the "
+                "rows in spoken order, and give each conversation a name of its own"
+            )
         speaker = speakers.setdefault(
             (cells["conversation"], cells["speaker"].lower()), cells["speaker"]
         )

@@ -34,7 +34,8 @@ def split_by_conversation(name: str, conversations: list[Conversation]) -> Corpu
     if len(conversations) < 3:
         raise UserError(
             f"{name}: train, dev and test need a conversation each, and the file has "
-            f"{len(conversations)}; give parts of it different names in the conversation column"
+            f"{len(conversations)}; give parts of it different names in the conversation column. "
+            "To test a model on it, use `tag --format csv` and then `score`"
         )
     tenth = max(1, len(conversations) // 10)
     train, held_out = conversations[: -2 * tenth], conversations[-2 * tenth :]

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TextIO
+from typing import Any, TextIO
 
 from lstm_da.errors import UserError
 
@@ -13,6 +13,7 @@ DELIMITERS = ",;\t"
 LINES_ABOVE_HEADER = 50
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+QUOTED_CELL = re.compile(r'(?m)(?<![^\t\n])"(?:[^"]|"")*+" *(?=\t|$)')
 
 csv.field_size_limit(2**31 - 1)  # a monologue can be one cell; files are limited by size instead
 
@@ -68,15 +69,20 @@ def _numbered_rows(
     text: str, source: str, above: int, delimiter: str
 ) -> Iterator[tuple[int, list[str]]]:
     lines = (re.sub(r'" +$', '"', line) for line in islice(io.StringIO(text), above, None))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    # Spreadsheets quote the cells of a TSV, but recognisers write their words as they are.
+    quoted = delimiter != "\t" or not re.search(r'(?m)(^|\t)"', QUOTED_CELL.sub("", text))
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+    )
     line = above + 1
     try:
         for cells in reader:
             yield line, [cell.strip() for cell in cells]
             line = above + reader.line_num + 1
-    except csv.Error as error:
+    except csv.Error:
         raise UserError(
-            f"{source}, line {line}: a double quote opens a cell and does not close it ({error})"
+            f"{source}, line {line}: a double quote opens a cell, and none closes it at its end"
         ) from None
 
 

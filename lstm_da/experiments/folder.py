@@ -51,6 +51,8 @@ def read_results(folder: Path) -> Results:
 
 def update_results(folder: Path, empty: Results, command: str | None = None) -> Results:
     """Begin or refresh results.json, unless the folder belongs to other settings."""
+    if folder.is_file():
+        raise UserError(f"{folder}: is a file; --out takes a folder")
     path, note = folder / "results.json", folder / "runs" / "settings.json"
     # The runs keep their own note of the settings, for when results.json has been moved away.
     if note.exists():

@@ -13,14 +13,14 @@ ACT_OUTPUTS = ("classifier.output", "word_acts.output")
 
 
 def recipe_for(old: Stored, recipe: Recipe, model: str) -> Recipe:
-    """The recipe with the old model's sizes, and smaller steps, so that it forgets less."""
-    design = old.design
+    """The recipe with the old sizes. An unchanged model takes smaller steps, to forget less."""
+    design, unchanged = old.design, model == old.design.model
     return recipe._replace(
         embedding=design.embedding,
         hidden=design.hidden,
         layers=design.layers,
-        additions=design.additions if model == design.model else (),
-        rate=recipe.rate / 4,
+        additions=design.additions if unchanged else (),
+        rate=recipe.rate / 4 if unchanged else recipe.rate,
     )
 
 

@@ -3,6 +3,8 @@
 import html
 import io
 import re
+from collections import deque
+from collections.abc import Iterator
 
 import webvtt
 
@@ -12,7 +14,7 @@ from lstm_da.transcripts.typed import confirm_speakers, join_lines
 
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
 TAG = re.compile(r"</?(?:[biuvc]|font|ruby|rt|lang)\b[^>]*>|<[\d:.]+>|\{\\[^}]*\}", re.IGNORECASE)
-ANOTHER_VOICE = re.compile(r"\s*(?:>>|[-–—](?!-))\s*")
+ANOTHER_VOICE = re.compile(r"\s*(?:>>|[-–—](?![-\d]))\s*")
 
 
 def caption_turns(text: str, source: str) -> list[tuple[str, str]]:
@@ -37,7 +39,7 @@ def caption_turns(text: str, source: str) -> list[tuple[str, str]]:
 
 
 def _plain(text: str) -> str:
-    return html.unescape(TAG.sub("", text))
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), TAG.sub("", text))
 
 
 def _cue_lines(text: str, source: str, scrolling: bool) -> list[str]:
@@ -50,17 +52,24 @@ def _cue_lines(text: str, source: str, scrolling: bool) -> list[str]:
         raise UserError(f"{source}, line 1: this does not begin as WebVTT or SRT does") from None
     found = [line for cue in cues for line in cue.lines]
 
-    unread, in_note = iter(found), False
-    expected = next(unread, None)
-    begun = False
-    for number, (line, after) in enumerate(zip(lines, [*lines[1:], ""], strict=True), start=1):
-        in_note = bool(line) and (in_note or line.startswith(("NOTE", "STYLE", "REGION")))
-        begun = begun or "-->" in line
-        if line == expected and "-->" not in line and begun:
-            expected = next(unread, None)
-        elif line and begun and not in_note and "-->" not in line and "-->" not in after:
+    unread = deque(found)
+    for number, line in _spoken_lines(lines):
+        if not unread or unread.popleft() != line:
             raise UserError(
                 f"{source}, line {number}: this text is in no cue; check the times above it, "
                 "and that there is one blank line between cues and none inside them"
             )
     return found
+
+
+def _spoken_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The numbered lines that are not the header, a note, a cue's name or its times."""
+    in_cues = in_note = False
+    neighbours = zip(["", *lines], lines, [*lines[1:], ""], strict=False)
+    for number, (before, line, after) in enumerate(neighbours, start=1):
+        in_cues = in_cues or "-->" in line
+        if not before:
+            in_note = line.startswith(("NOTE", "STYLE", "REGION"))
+        names_cue = "-->" in after and (not before or line.isdecimal())
+        if line and in_cues and not (in_note or names_cue or "-->" in line):
+            yield number, line

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AaPp][Mm]\b)?"
-TIMES = rf"{CLOCK}(?: *(?:-->|-|–) *{CLOCK})?"
+CLOCK = r"\d{1,2}:(?:\d\d?:\d\d?|\d\d)(?:[.,]\d+)?(?:\s?[AaPp][Mm]\b)?"
+TIMES = rf"{CLOCK}(?: *(?:-->|[-–,]) *{CLOCK})?"
 BRACKETED_TIME = re.compile(rf"[\[(](?:[\d/.-]{{6,10}},? )?{TIMES}[\])]")
-LEADING_TIME = re.compile(rf"{TIMES}(?:\s+[-–|])?(?:\s+|$)")
+LEADING_TIME = re.compile(rf"(?:[\d/.-]{{6,10}},? )?{TIMES}(?:\s+[-–|])?(?:\s+|$)")
 BULLET = re.compile(r"(?:>>+|[-–—•*>]|#+|\d+[.)])\s+")
 BOLD = r"(?:\*\*|__)"
 
@@ -16,6 +16,8 @@ WHEN = rf"(?:\s*[-–|,]?\s*[\[(]?{TIMES}[\])]?)"
 LABELS = [
     re.compile(pattern)
     for pattern in (
+        rf"From\s+{NAME}\s+[Tt]o\s+[^:]+:\s*(?P<rest>.*)",
+        r"(?P<name>[QA])\.\s+(?P<rest>.*)",
         rf"{BOLD}?{NAME}{BOLD}?{WHEN}?{BOLD}?\s*[:：]{BOLD}?(?!//|(?<=\d:)\d)\s*(?P<rest>.*)",
         rf"{BOLD}?{NAME}{BOLD}?(?:\s+[-–|]?\s*|(?=[\[(]))[\[(]?{TIMES}[\])]?{BOLD}?(?P<rest>)",
         rf"{BOLD}{NAME}{BOLD}{WHEN}?(?P<rest>)",
@@ -31,11 +33,17 @@ NOT_SPEECH = re.compile(
     rf"^\[[^\[\]]*\]$|\[[^\[\]+]{{1,40}}\]|[(<][^()<>]{{0,20}}\b(?:{SOUNDS})[^()<>]{{0,20}}[)>]|[♪♫]",
     re.IGNORECASE,
 )
+# Lines that meeting tools add.
+NOTICE = re.compile(
+    r".{1,60} (started|stopped) transcription|Transcribed by \S+|Meeting ended after [\d:]+.{0,3}"
+    r"|This editable transcript was computer generated.*|(\d+[hms] ?)+|\d+:\d\d:\d\d"
+)
 NAME_PARTICLES = {"al", "and", "bin", "da", "de", "del", "der", "di", "la", "le", "van", "von"}
 # Words that open a sentence far more often than they name a speaker.
 OPENERS = frozenset(
     "about actually also and anyway around at but by bye exactly example finally first from great "
     "hello here hey hi hmm it it's listen look maybe mhm no nope note now oh ok okay please really "
+    "problem reason result solution "
     "remember right second so sorry sure thank thanks that then third this uh uh-huh um until wait "
     "we well what why wow yeah yep yes you".split()
 )
@@ -50,6 +58,8 @@ class Line(NamedTuple):
 def parse_line(line: str, timed: bool = False) -> Line:
     """`timed` says that a bare time at the start is a stamp, and not "10:30 suits me"."""
     line = line.strip().replace("\xa0", " ")
+    if NOTICE.fullmatch(line):
+        return Line("", "", "")
     if match := BULLET.match(line) or BRACKETED_TIME.match(line):
         line = line[match.end() :].lstrip(" -–|")
     stamp = LEADING_TIME.match(line) or BRACKETED_TIME.match(line)
@@ -74,9 +84,9 @@ def could_be_name(label: str) -> bool:
     """One word, or a few that are written as names are: "Dr. Lind", "Mara (Lab 2)", "speaker 1"."""
     words = re.sub(r"\(.*\)", "", label).replace(",", " ").split()
     if (
-        not 0 < len(words) <= 5
+        not 0 < len(words) <= 10
         or words[0].lower().strip(".") in OPENERS
-        or re.search('[?!"“]', label)
+        or re.search(r'[?!"“]|, \d{4}\b', label)
     ):
         return False
     lower = [word for word in words if word.islower() and word not in NAME_PARTICLES]

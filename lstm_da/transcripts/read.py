@@ -14,8 +14,8 @@ from lstm_da.transcripts.lines import parse_line
 from lstm_da.transcripts.typed import typed_turns
 
 MEGABYTES = 10  # some two million words
-TEXT_COLUMNS = ("text", "utterance", "transcript", "content")
-SPEAKER_COLUMNS = ("speaker", "speaker name", "name")
+TEXT_COLUMNS = ("text", "utterance", "transcript", "content", "message")
+SPEAKER_COLUMNS = ("speaker", "speaker name", "name", "participant", "author")
 CAPTIONS = re.compile(r"\s*(WEBVTT|\d+\s*\n[\d:,.]+ *-->)")
 OTHER_KINDS = {
     "PDF": r"%PDF",

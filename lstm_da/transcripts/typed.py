@@ -27,10 +27,17 @@ def typed_turns(text: str) -> tuple[list[tuple[str, str]], list[str]]:
     named = [i for i, line in enumerate(lines) if line.speaker and not _is_front_matter(line)]
     if not named:
         return [("", line.whole) for line in lines if line.whole], []
-    above = [line for line in lines[: named[0]] if line.whole]
-    titles = [line for line in above if _is_title(line)]
-    spoken = [Line("", line.whole, line.whole) for line in above if not _is_title(line)]
-    return join_lines([*spoken, *lines[named[0] :]]), [line.whole for line in titles]
+    titles: list[str] = []
+    spoken: list[Line] = []
+    for line in (line for line in lines[: named[0]] if line.whole):
+        under_heading = (
+            bool(titles) and titles[-1].isupper() and not SENTENCE_END.search(line.whole)
+        )
+        if line.speaker or (not spoken and (under_heading or _is_title(line.whole))):
+            titles.append(line.whole)
+        else:
+            spoken.append(line)
+    return join_lines([*spoken, *lines[named[0] :]]), titles
 
 
 def confirm_speakers(lines: Sequence[Line]) -> list[Line]:
@@ -38,7 +45,12 @@ def confirm_speakers(lines: Sequence[Line]) -> list[Line]:
     uses = Counter(line.speaker for line in lines if line.speaker)
     spoken = [line for line in lines if line.whole]
     # One colon in a file that otherwise names nobody is part of a sentence.
-    stray = uses.total() == 1 and len(spoken) > 3 and not spoken[0].speaker
+    stray = (
+        uses.total() == 1
+        and not next(iter(uses)).isupper()
+        and len(spoken) > 3
+        and not spoken[0].speaker
+    )
     punctuated = any(SENTENCE_END.search(line.text) for line in lines)
 
     confirmed, before = [], ""
@@ -87,6 +99,6 @@ def _is_front_matter(line: Line) -> bool:
     return not FRONT_MATTER.isdisjoint(line.speaker.lower().split())
 
 
-def _is_title(line: Line) -> bool:
-    short = len(line.whole.split()) <= LONGEST_TITLE and not line.whole[0].islower()
-    return bool(line.speaker) or (short and not SENTENCE_END.search(line.whole))
+def _is_title(text: str) -> bool:
+    short = len(text.split()) <= LONGEST_TITLE
+    return short and not text[0].islower() and not SENTENCE_END.search(text)

@@ -14,28 +14,32 @@ EXPORTED_NAMES = [
     r"(?:.*_)?(?P<student>[^_]+)_attempt_\d.*",  # Blackboard: task_student_attempt_time_file
     r"(?P<student>.+?)_(?:LATE_)?(?P<id>\d{3,})_\d{3,}_.*",  # Canvas: student_id_upload_file
     r"(?P<student>.+?)_(?P<id>\d+)_assignsubmission_.*",  # Moodle
+    r"(?P<id>\d+)-\d+ - (?P<student>.+?) - .*",  # Brightspace
 ]
 
 
 def find_submissions(folder: Path) -> dict[str, list[Path]]:
     """Each student's notebooks. A student's folder with none in it is listed all the same."""
     if not folder.is_dir():
-        raise UserError(f"{folder}: is not a folder; unzip the export, and give its folder")
+        cause = "is not a folder" if folder.exists() else "no such folder"
+        raise UserError(f"{folder}: {cause}; give the folder that holds the unzipped submissions")
     if not notebooks_under(folder):
         raise UserError(
             f"{folder}: holds no notebook (.ipynb); if there are zips in it, unzip them"
         )
     # Unzipping often wraps the class in one more folder.
-    while len(entries := _entries(folder)) == 1 and _holds_a_class(entries[0]):
+    while len(
+        entries := [e for e in _entries(folder) if notebooks_under(e) or _is_notebook(e)]
+    ) == 1 and _holds_a_class(entries[0]):
         folder = entries[0]
 
     found: dict[tuple[str, str], list[Path]] = {}
-    for entry in _entries(folder):
-        if entry.is_dir():
-            found.setdefault((entry.name, ""), []).extend(notebooks_under(entry))
-        else:
-            number = match.groupdict().get("id", "") if (match := _exported(entry)) else ""
-            found.setdefault((student_of(entry), number), []).append(entry)
+    for entry in sorted(_entries(folder), key=Path.is_dir):
+        number = match.groupdict().get("id", "") if (match := _exported(entry)) else ""
+        key = student_of(entry), number
+        if entry.is_dir():  # its own student, unless it is a zip that was unpacked in place
+            key = key if number and key in found else (entry.name, "")
+        found.setdefault(key, []).extend([entry] if _is_notebook(entry) else notebooks_under(entry))
     # Two students of one name are told apart by the site's number for them.
     uses = Counter(name for name, _ in found)
     return {
@@ -46,7 +50,7 @@ def find_submissions(folder: Path) -> dict[str, list[Path]]:
 
 def student_of(file: Path) -> str:
     """The part of a file's name that is neither the lesson's nor the course site's."""
-    stem = re.sub(ENDING, "", file.name)
+    stem = re.sub(ENDING, "", file.name) if _is_notebook(file) else file.stem
     if match := _exported(file):
         return match["student"]
     rest = re.sub(rf"{LESSON_NAME}|lesson[-_ ]?\d+|\(\d+\)|-Copy\d+", "", stem, flags=re.I)
@@ -60,7 +64,11 @@ def lesson_of(file: Path) -> int | None:
 
 
 def notebooks_under(folder: Path) -> list[Path]:
-    files = (file for file in sorted(folder.rglob("*")) if _is_notebook(file))
+    files = (
+        file
+        for file in sorted(folder.rglob("*"))
+        if _is_notebook(file) and not _is_our_solution(file)
+    )
     return [file for file in files if not _hidden(file.relative_to(folder).parts)]
 
 
@@ -70,7 +78,7 @@ def _exported(file: Path) -> re.Match[str] | None:
 
 def _entries(folder: Path) -> list[Path]:
     shown = (entry for entry in sorted(folder.iterdir()) if not _hidden([entry.name]))
-    return [entry for entry in shown if entry.is_dir() or _is_notebook(entry)]
+    return [entry for entry in shown if entry.is_dir() or _is_handed_in(entry)]
 
 
 def _holds_a_class(entry: Path) -> bool:
@@ -85,6 +93,15 @@ def _holds_a_class(entry: Path) -> bool:
     owners = {name for name in names if not re.match(LESSON_NAME, name)}
     lessons = [lesson_of(file) for file in files]
     return len(owners) > 1 and len(set(lessons)) < len(lessons)
+
+
+def _is_handed_in(file: Path) -> bool:
+    return _is_notebook(file) or bool(_exported(file)) or file.suffix.lower() in (".zip", ".pdf")
+
+
+def _is_our_solution(file: Path) -> bool:
+    """A student who hands in the whole repository hands in tutorials/solutions/ too."""
+    return file.parent.name == "solutions" and (file.parent.parent / file.name).exists()
 
 
 def _is_notebook(file: Path) -> bool:
