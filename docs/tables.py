@@ -26,7 +26,7 @@ from lstm_da.files import DATA
 from lstm_da.views.table import markdown
 
 RESULTS = DATA / "results"
-SETTINGS = {"paper": "SwDA, paper", "quick": "SwDA, quick", "mrda": "MRDA, quick"}
+SETTINGS = {"paper": "SwDA, paper", "quick": "SwDA, quick"}
 
 
 def _json(*path: str) -> Any:
@@ -80,7 +80,7 @@ def claim(measure: str, *pairs: str) -> str:
 def claim_of_history() -> str:
     runs, measure = by_model_and_history(read_results(RESULTS / "history")["runs"]), "strict.joint"
     rows = [["pair", "joint error", "95% interval", "verdict"]]
-    for model in "123":
+    for model in sorted(runs.keys() - {"single-step"}):
         rivals = {"single-step": runs["single-step"][0], "history 2": runs[model][2]}
         for name, rival in rivals.items():
             gap = difference(runs[model][0], rival, measure)

@@ -55,7 +55,8 @@ def losses(
 ) -> dict[str, ndarray]:
     _, states = reading = read_turns(weights, design, batch.turns, drop)
     word_logits = linear(tagger_of(weights, design).output, states)
-    weight = 3 if "tagger-weight" in design.additions else 1
+    # The tagger's loss is a tenth of the classifier's, which would take over the shared weights.
+    weight = 15 if "tagger-weight" in design.additions else 1
     tasks = {
         "segmentation": weight * cross_entropy(word_logits, end_labels(batch.segment_lengths)),
         "recognition": cross_entropy(
@@ -65,7 +66,7 @@ def losses(
     if "markup" in design.additions:  # a yes-or-no question for each mark that cleaning removed
         z = linear(linear_of(weights, "markup.output"), states)
         present = (batch.markup[:, None] >> np.arange(MARKUP_BITS)) % 2 == 1
-        tasks["markup"] = anp.sum(anp.logaddexp(0, z) - z * present) / len(present)
+        tasks["markup"] = 2 * anp.sum(anp.logaddexp(0, z) - z * present) / len(present)
     if "word-acts" in design.additions:  # every word is asked for the act of its segment
         z = linear(linear_of(weights, "word_acts.output"), states)
         tasks["word acts"] = 0.5 * cross_entropy(z, np.repeat(batch.acts, batch.segment_lengths))

@@ -16,6 +16,7 @@ from lstm_da.models.family import family
 from lstm_da.models.inputs import Batch, Design, Weights
 from lstm_da.models.sharing import is_embedding
 from lstm_da.nn.layers import Dropout, dropout
+from lstm_da.training.averaging import Average
 from lstm_da.training.batches import Encoded, make_batch, narrow, shuffled_turns
 from lstm_da.training.checkpoint import restore_checkpoint, save_checkpoint
 from lstm_da.training.dataset import Dataset
@@ -64,12 +65,12 @@ def train(
             rng = np.random.default_rng([seed, epoch])
             optimiser.rate = recipe.learning_rate(dev_totals(curve))
             label = f"epoch {epoch}/{recipe.epochs}" if progress else None
-            train_losses = train_epoch(optimiser, design, recipe, data.train, rng, label)
-            dev_losses = _finite(mean_losses(weights, design, data.dev))
+            train_losses, result = train_epoch(optimiser, design, recipe, data.train, rng, label)
+            dev_losses = _finite(mean_losses(result, design, data.dev))
             curve.append({"rate": optimiser.rate, "train": train_losses, "dev": dev_losses})
 
             if chosen_epoch(curve) == epoch:
-                best.update(_copy(weights))
+                best.update(_copy(result))
             if checkpoint:
                 save_checkpoint(checkpoint, changing, curve)
             after_epoch(curve)
@@ -83,10 +84,11 @@ def train_epoch(
     data: Encoded,
     rng: np.random.Generator,
     label: str | None = None,
-) -> dict[str, float]:
-    """Learn from every turn once, and return each task's mean loss."""
+) -> tuple[dict[str, float], Weights]:
+    """Learn from every turn once. Return each task's mean loss, and the weights to be judged."""
     batches = shuffled_turns(data.turns, recipe.batch, recipe.run, rng)
     drop = dropout(recipe.dropout, rng)
+    average = Average(optimiser.weights) if "averaging" in design.additions else None
     totals: Counter[str] = Counter()
     # disable=None draws the bar on a terminal, and keeps it out of a log file.
     for turns in tqdm(batches, label, leave=False, unit="batch", disable=None if label else True):
@@ -94,8 +96,11 @@ def train_epoch(
         if "both-texts" in design.additions:
             batch = hide_marks(batch, rng)
         totals.update(train_step(optimiser, design, batch, drop, recipe.clip))
+        if average:
+            average.after_step()
     optimiser.catch_up()
-    return {task: total / len(batches) for task, total in totals.items()}
+    means = {task: total / len(batches) for task, total in totals.items()}
+    return means, average.mean if average else optimiser.weights
 
 
 def train_step(

@@ -21,7 +21,7 @@ class Recipe(NamedTuple):
     batch: int = 32  # turns
     run: int = 8  # consecutive turns
     clip: float = 0.5
-    additions: tuple[str, ...] = ()  # see models/best.py and training/noise.py
+    additions: tuple[str, ...] = ()  # see docs/model-card.md
 
     def resized(self, conversations: int | str | None, epochs: int | None) -> "Recipe":
         """The recipe with so many conversations, or "all", and epochs. None changes nothing."""
@@ -61,26 +61,26 @@ PAPER = Recipe(
 QUICK = Recipe(
     "quick",
     conversations=100,
-    epochs=6,
+    epochs=7,
     embedding=64,
-    hidden=64,
+    hidden=96,
     layers=1,
-    dropout=0.3,
+    dropout=0.35,
     optimiser="adam",
-    rate=0.006,
+    rate=0.004,
     schedule="anneal",
-    batch=64,
+    batch=48,
 )
 BEST = Recipe(
     "best",
     conversations=None,
-    epochs=12,
+    epochs=8,
     embedding=80,
     hidden=128,
     layers=2,
     dropout=0.25,
     optimiser="adam",
-    rate=0.003,
+    rate=0.0025,
     schedule="anneal",
     batch=64,
     additions=(
@@ -91,6 +91,7 @@ BEST = Recipe(
         "speaker",
         "tagger-weight",
         "surest-cuts",
+        "averaging",
         "both-texts",
     ),
 )
