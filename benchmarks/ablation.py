@@ -37,7 +37,7 @@ def dev_scores(left_out: str, data: Dataset, recipe: Recipe, seed: int) -> list[
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("corpus", metavar="SWDA")
-    parser.add_argument("--conversations", type=int, default=60)
+    parser.add_argument("--conversations", type=int, default=40)
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)

@@ -97,7 +97,8 @@ def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tup
 
 def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
     """Show what came and what was expected: of several results, the first that is wrong."""
-    if exercise.parts and isinstance(got, tuple | list) and len(got) == len(exercise.parts):
+    several = isinstance(got, tuple | list) or (isinstance(got, np.ndarray) and got.ndim == 1)
+    if exercise.parts and several and len(got) == len(exercise.parts):
         got, wanted = (dict(zip(exercise.parts, x, strict=True)) for x in (got, wanted))
     heading = ""
     if isinstance(got, dict) and isinstance(wanted, dict) and got.keys() == wanted.keys():

@@ -10,7 +10,7 @@ from lstm_da.experiments.statistics import paired_bootstrap
 
 
 def _turn_counts(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
-    words = rng.integers(1, 20, size)
+    words = rng.integers(1, 20, size + 1)
     return rng.integers(0, words + 1), words
 
 
@@ -34,11 +34,10 @@ def pooled_error(wrong_words: ndarray, words: ndarray, slip: str = "") -> float:
 
 def _two_systems(rng: Rng, size: int) -> tuple[Any, ...]:
     """Conversations differ far more than the systems do, and errors come in clumps."""
-    words = rng.integers(4000, 6000, 16)
-    hard, gap = (
-        rng.permutation(np.linspace(0.15, 0.8, 16)),
-        rng.permutation(np.linspace(-0.04, 0.08, 16)),
-    )
+    words = np.linspace(1000, 9000, 16).astype(int)
+    hard = rng.permutation(np.linspace(0.2, 0.7, 16))
+    # First a gap that grows with the length and is large, then one that is lost in the noise.
+    gap = np.linspace(0.1, 0.2, 16) if size == 1 else np.resize([0.05, -0.05], 16)
     return (words * (hard + gap)).astype(int), (words * hard).astype(int), words, rng.spawn(1)[0]
 
 
@@ -63,6 +62,12 @@ def _same_but_for_chance(got: Any, expected: tuple[float, float]) -> bool:
             "Your interval is far too wide. A hard conversation is hard for both systems: give "
             "them the same draw."
         ),
+        "not pooled": (
+            "You average the conversations' errors, so a short one counts as much as a long one."
+        ),
+        "total not redrawn": (
+            "A draw has its own number of words, and you divide by that of the whole test set."
+        ),
         "without replacement": (
             "Every draw gives the same difference. It is the whole test set again, in another "
             "order."
@@ -73,6 +78,7 @@ def _same_but_for_chance(got: Any, expected: tuple[float, float]) -> bool:
         ),
     },
     same=_same_but_for_chance,
+    parts=("low", "high"),
     sizes=(1, 2),
 )
 def paired_interval(
@@ -86,6 +92,10 @@ def paired_interval(
         a, b = (
             w[p].sum(1) / words[p].sum(1) for w, p in zip((wrong_a, wrong_b), picks, strict=True)
         )
+    elif slip in ("not pooled", "total not redrawn"):
+        picks = rng.integers(len(words), size=(draws, len(words)))
+        out_of = len(words) * words[picks] if slip == "not pooled" else n
+        a, b = ((wrong[picks] / out_of).sum(axis=1) for wrong in (wrong_a, wrong_b))
     elif slip == "without replacement":
         a, b = wrong_a.sum() / n, wrong_b.sum() / n
     else:
@@ -112,12 +122,13 @@ def _grid_of_runs(rng: Rng, size: int) -> tuple[list[dict[str, Any]]]:
     9,
     _grid_of_runs,
     {
-        "chosen on test": (
-            "Then the test figure is the best of several tries, and flatters the model."
-        ),
+        "chosen on test": "Choose on dev, or the test figure is the best of several tries.",
         "luckiest seed": (
             "You take the history of the one best run. A lucky seed is no reason to prefer a "
             "history."
+        ),
+        "position, not history": (
+            "You return where the best history stands in a list. Return the history itself."
         ),
         "highest error": "These figures are errors.",
     },
@@ -129,5 +140,7 @@ def choose_history(runs: list[dict[str, Any]], slip: str = "") -> int:
         errors.setdefault(run["history"], []).append(
             run["test" if slip == "chosen on test" else "dev"]
         )
+    if slip == "position, not history":
+        return int(np.argmin([sum(errors[k]) for k in sorted(errors)]))
     summary = min if slip == "luckiest seed" else sum
     return (max if slip == "highest error" else min)(errors, key=lambda k: summary(errors[k]))
