@@ -63,6 +63,7 @@ def unwritten(*inputs):
     raise NotImplementedError
 
 
+@pytest.mark.filterwarnings("ignore:Output seems independent")
 @pytest.mark.parametrize("name", EXERCISES)
 def test_an_untouched_exercise_is_not_attempted_and_nonsense_does_not_break_the_checker(name):
     assert check(unwritten, name).outcome == "not attempted"

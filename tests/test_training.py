@@ -57,10 +57,11 @@ def test_a_resumed_run_equals_an_unbroken_one(optimiser, small, recipe, tmp_path
 
 
 def test_the_epoch_is_chosen_on_dev(small, recipe):
-    recipe = recipe._replace(epochs=10, rate=0.05, dropout=0, batch=8)
+    recipe = recipe._replace(epochs=4, rate=0.05, dropout=0, batch=8)
     data, design = prepare(small, recipe), recipe.design("1")
+    data.dev.acts[:] = len(data.vocabulary.acts) - 1  # the more it learns, the worse it does here
     weights, epoch, curve = train(data, design, recipe)
-    assert epoch < 10  # it has overfitted
+    assert epoch < 4
     assert sum(mean_losses(weights, design, data.dev).values()) == min(dev_totals(curve))
 
 
