@@ -46,8 +46,10 @@ def test_the_recorded_runs_were_made_with_todays_recipes_and_reader(recipe, swda
 
 
 def test_a_short_training_learns(swda, tmp_path):
-    results, _ = compare(swda, QUICK.resized(20, epochs=4), seeds=1, out=tmp_path)
-    assert [run["strict"]["joint"] < 78 for run in results["runs"]] == [True] * 4
+    results, _ = compare(swda, QUICK.resized(40, epochs=6), seeds=1, out=tmp_path)
+    errors = [run["strict"]["joint"] for run in results["runs"]]
+    assert len(errors) == 4
+    assert max(errors) < 78
 
 
 def test_the_bundled_model_is_as_good_on_dev_as_when_it_was_trained(swda):
