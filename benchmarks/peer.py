@@ -72,7 +72,7 @@ class Model3(nn.Module):
         word_logits = unpad(self.read(batch.turns), batch.turns.lengths) @ W_tag + b_tag
         forward, backward = self.read(batch.sentences).chunk(2, dim=2)
         encodings = _last(forward, batch.sentences.lengths) + backward[0]
-        windows = self.drop(encodings[pad(*batch.windows)])
+        windows = encodings[pad(*batch.windows)]
         act_logits = _last(self.history(windows)[0], batch.windows.lengths) @ W_act + b_act
         tasks = [(word_logits, end_labels(batch.segment_lengths)), (act_logits, batch.acts)]
         return sum(nn.functional.cross_entropy(z, torch.from_numpy(y)) for z, y in tasks)

@@ -12,7 +12,9 @@ import pytest
 
 from lstm_da.errors import UserError
 from lstm_da.experiments import grid
+from lstm_da.experiments.folder import empty_results, read_results
 from lstm_da.experiments.grid import compare
+from lstm_da.training.dataset import prepare
 
 
 def runs_in(folder):
@@ -80,6 +82,15 @@ def test_other_settings_never_mix_with_a_folder(small, recipe, tmp_path):
     (tmp_path / "results.json").unlink()
     with pytest.raises(UserError, match="text plain, not punctuated"):
         compare(small, recipe, text="punctuated", **options)
+
+
+def test_runs_from_before_a_change_of_method_are_kept_apart(small, recipe, tmp_path):
+    old = empty_results(prepare(small, recipe), recipe)
+    del old["settings"]["method"]
+    (tmp_path / "results.json").write_text(json.dumps(old))
+    with pytest.raises(UserError, match="another release's training"):
+        compare(small, recipe, out=tmp_path)
+    assert read_results(tmp_path) == old
 
 
 def test_other_settings_get_another_default_folder(small, recipe, tmp_path, monkeypatch):

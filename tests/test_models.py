@@ -49,6 +49,19 @@ def test_sharing_survives_update_save_and_load(model, shared, small, tmp_path):
     assert all(np.array_equal(loaded.weights[name], weights[name]) for name in weights)
 
 
+def test_dropout_stands_only_where_the_paper_has_it():
+    """After the embedding and between the BiLSTM's layers, in each head: not before the history."""
+    design = DESIGNS["Model 2"]
+    weights, batch = tiny_problem(design)
+    dropped = []
+    cascade.losses(weights, design, batch, lambda x: dropped.append(x.shape) or x)
+    assert dropped == [
+        (len(words.ids), width)
+        for words in (batch.turns, batch.sentences)
+        for width in (design.embedding, 2 * design.hidden)
+    ]
+
+
 def test_a_shared_gradient_is_the_sum_of_the_two_heads():
     """Model 1, given two copies of Model 3's arrays, shows each head's share by itself."""
     tied, batch = tiny_problem(DESIGNS["Model 3"])

@@ -13,6 +13,8 @@ from lstm_da.training.evaluation import evaluate_baseline
 from lstm_da.training.recipes import Recipe
 
 VERSION = 1
+# Raise this when the same recipe comes to train otherwise, so that old and new runs never mix.
+METHOD = 2
 Results = dict[str, Any]  # the contents of results.json: see docs/formats.md
 
 
@@ -25,7 +27,7 @@ def empty_results(data: Dataset, recipe: Recipe) -> Results:
     baseline = evaluate_baseline(data.test)
     return {
         "version": VERSION,
-        "settings": settings | {"data": data.fingerprint()},
+        "settings": settings | {"data": data.fingerprint(), "method": METHOD},
         "corpus": {
             "name": data.corpus,
             "available": data.available,
@@ -72,7 +74,9 @@ def _require_same(folder: Path, there: dict[str, Any], here: dict[str, Any]) -> 
     differing = [name for name in here | there if there.get(name) != here.get(name)]
     if differing:
         name = differing[0]
-        what = "other data" if name == "data" else f"{name} {there.get(name)}, not {here.get(name)}"
+        what = {"data": "other data", "method": "another release's training"}.get(
+            name, f"{name} {there.get(name)}, not {here.get(name)}"
+        )
         raise UserError(f"{folder}: holds runs made with {what}; choose another folder with --out")
 
 

@@ -38,7 +38,7 @@ def act_logits(
     """Classify the reference segments, as in training and for the accuracy figure."""
     classifier = classifier_of(weights, design)
     encodings = encode_sentences(classifier, batch.sentences, drop)
-    return classify(classifier, encodings, batch.windows, drop)
+    return classify(classifier, encodings, batch.windows)  # the paper has no dropout up here
 
 
 def predict(
