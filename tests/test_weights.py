@@ -17,13 +17,22 @@ from lstm_da.training.transfer import extend_vocabulary, transfer
 FORMAT_1 = Path(__file__).parent / "format_1"
 
 
-def test_files_in_format_1_still_open_and_give_the_same_answers():
-    tagged = lstm_da.load(FORMAT_1 / "model.npz").tag(
-        [("A", "Do you have one?"), ("B", "Yeah. I do.")]
-    )
-    recorded = json.loads((FORMAT_1 / "answers.json").read_text())
+@pytest.mark.parametrize(
+    ("weights", "answers"), [("model.npz", "answers.json"), ("best.npz", "best_answers.json")]
+)
+def test_weights_in_format_1_still_open_and_give_the_same_answers(weights, answers):
+    tagged = lstm_da.load(FORMAT_1 / weights).tag([("A", "Do you have one?"), ("B", "Yeah. I do.")])
+    recorded = json.loads((FORMAT_1 / answers).read_text())
     assert [[s.text, s.act] for s in tagged] == [answer[:2] for answer in recorded]
     assert [s.confidence for s in tagged] == pytest.approx([a[2] for a in recorded], abs=1e-3)
+
+
+def test_weights_in_format_1_can_be_trained_on(cli, small_folder, tmp_path):
+    options = "--corpus", small_folder, "--epochs", 1, "--out", tmp_path / "m.npz"
+    assert cli("train", "--init", FORMAT_1 / "best.npz", *options).status == 0
+
+
+def test_results_in_format_1_still_open():
     assert "| Model 2 " in report(read_results(FORMAT_1))
 
 
