@@ -6,6 +6,7 @@ python benchmarks/speed.py SWDA [--json]
 import argparse
 import json
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import autograd.numpy as anp
@@ -23,6 +24,7 @@ from lstm_da.models.sharing import tagger_of
 from lstm_da.nn import equations
 from lstm_da.nn.bilstm import Layer, run_layers
 from lstm_da.nn.layers import dropout
+from lstm_da.nn.packing import plan_packing
 from lstm_da.training.batches import make_batch, shuffled_turns
 from lstm_da.training.dataset import prepare
 from lstm_da.training.loop import train_step
@@ -52,10 +54,16 @@ def ours(layers: list[Layer], case: Case) -> Any:
     """The states, and the gradients of the input and of every weight."""
 
     def forward(arrays: Any) -> np.ndarray:
-        return run_layers([Layer(*layer) for layer in arrays[1]], arrays[0], case.lengths)
+        x, *weights = arrays
+        return run_layers(as_layers(weights), x, case.lengths)
 
-    backward, states = make_vjp(forward)((case.x, [tuple(layer) for layer in layers]))
-    return states, *backward(case.dy)
+    backward, states = make_vjp(forward)((case.x, *chain(*layers)))  # flat, as in the trainer
+    dx, *dweights = backward(case.dy)
+    return states, dx, as_layers(dweights)
+
+
+def as_layers(arrays: list[np.ndarray]) -> list[Layer]:
+    return [Layer(*arrays[i : i + 3]) for i in range(0, len(arrays), 3)]
 
 
 def theirs(lstm: torch.nn.LSTM, packed: bool, case: Case) -> tuple[torch.Tensor, ...]:
@@ -64,6 +72,20 @@ def theirs(lstm: torch.nn.LSTM, packed: bool, case: Case) -> tuple[torch.Tensor,
     states = peer.run_lstm(lstm, x, case.lengths, packed)
     states.backward(case.padded_dy)
     return states.detach(), x.grad
+
+
+def products_only(layers: list[Layer], case: Case) -> None:
+    """The matrix products of `ours`, in the same shapes, and nothing else: a ceiling for NumPy."""
+    steps = plan_packing(case.lengths, directions=2).steps
+    for W, U, _ in layers:
+        x = np.broadcast_to(case.x, (2, *case.x.shape))
+        z, U_transposed = x @ W, U.mT.copy()
+        h = x[:, :, : U.shape[1]]
+        for now in steps:
+            h[:, now] @ U
+        for now in steps:
+            z[:, now] @ U_transposed
+        z @ W.mT, x.mT @ z, h.mT @ z
 
 
 def autograd_only(layers: list[Layer], case: Case) -> Any:
@@ -85,7 +107,7 @@ def require_agreement(weights: Weights, batch: Batch) -> None:
         (a, peer.unpad(b, case.lengths))
         for a, b in zip((states, dx), theirs(lstm, True, case), strict=True)
     ]
-    gradients = peer.as_torch([Layer(*layer) for layer in dlayers])
+    gradients = peer.as_torch(dlayers)
     pairs += [(gradient, getattr(lstm, name).grad) for name, gradient in gradients.items()]
 
     loss, dweights = value_and_grad(lambda w: sum(cascade.losses(w, DESIGN, batch).values()))(
@@ -108,6 +130,7 @@ def bilstm_speeds(layers: list[Layer], batches: list[np.ndarray], rounds: int) -
         "ours": partial(ours, layers),
         "packed": partial(theirs, lstm, True),
         "padded": partial(theirs, lstm, False),
+        "products": partial(products_only, layers),
         "limit": lambda case: square @ square,
     }
     seconds = interleaved(rivals, [new_case(lengths) for lengths in batches], rounds)
@@ -150,6 +173,7 @@ def measure(source: str, count: int, rounds: int) -> dict[str, Any]:
     return {
         **{name: s["ours"] / max(s["packed"], s["padded"]) for name, s in speeds.items()},
         "limit": speeds["ragged"]["ours"] / speeds["ragged"]["limit"],
+        "products": speeds["ragged"]["products"] / speeds["ragged"]["limit"],
         "over_autograd": seconds["autograd"] / seconds["ours"],
         "words_a_second": speeds,
         "machine": f"{machine()}, PyTorch {torch.__version__}",
@@ -175,7 +199,8 @@ def main() -> None:
     print(
         markdown([["words a second", "ours", "PyTorch packed", "PyTorch padded", "ratio"], *rows])
     )
-    print(f"\nragged is {found['limit']:.0%} of the matrix-product limit,", end=" ")
+    print(f"\nragged is {found['limit']:.0%} of the matrix-product limit", end=" ")
+    print(f"(its products alone: {found['products']:.0%}),", end=" ")
     print(f"and {found['over_autograd']:.0f}× the autograd-only LSTM.\n{found['machine']}")
 
 
