@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+import numpy as np
+
 from lstm_da.corpus.acts import act_names
 from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.statistics import (
@@ -26,7 +28,7 @@ from lstm_da.files import DATA
 from lstm_da.views.table import markdown
 
 RESULTS = DATA / "results"
-SETTINGS = {"paper": "SwDA, paper", "quick": "SwDA, quick"}
+SETTINGS = {"paper": "SwDA, paper", "quick": "SwDA, quick", "mrda": "MRDA, quick"}
 
 
 def _json(*path: str) -> Any:
@@ -102,8 +104,8 @@ def speed() -> str:
         rows.append([f"`{name}`", *speeds, f"{found[name]:.2f}×", target])
     return (
         f"{markdown(rows)}\n\n`ragged` reaches {found['limit']:.0%} of the `limit` "
-        f"(target: 50%), and is {found['over_autograd']:.0f} times as fast as the LSTM that "
-        "autograd differentiates alone.\n"
+        f"(target: 50%), and its `products` alone reach {found['products']:.0%}. It is "
+        f"{found['over_autograd']:.0f} times as fast as the LSTM that autograd differentiates.\n"
         f"Measured on {found['machine']}."
     )
 
@@ -121,18 +123,25 @@ def bundled(*kinds: str) -> str:
 
 
 def ablation() -> str:
+    """A cell has a figure for each seed: with everything, then the change without one addition."""
     runs = _json("bundled", "ablation.json")["runs"]
-    names = ["accuracy", "strict.segmentation", "strict.joint"]
+    columns = {
+        "accuracy": ("plain", "accuracy"),
+        "strict seg.": ("plain", "strict.segmentation"),
+        "strict joint": ("plain", "strict.joint"),
+        "strict joint, punctuated": ("punctuated", "strict.joint"),
+    }
 
-    def means(without: str) -> list[float]:
-        chosen = [run for run in runs if run["without"] == without]
-        return [sum(figure(run, name) for run in chosen) / len(chosen) for name in names]
+    def figures(without: str) -> np.ndarray:
+        seeds = [run for run in runs if run["without"] == without]
+        return np.array([[figure(r[text], name) for r in seeds] for text, name in columns.values()])
 
-    rows = [["dev, plain text", *(COLUMNS[name] for name in names)]]
-    rows.append(["all additions", *(f"{x:.1f}" for x in means(""))])
+    def row(label: str, table: np.ndarray, form: str) -> list[str]:
+        return [label, *(", ".join(format(x, form) for x in seeds) for seeds in table)]
+
+    rows = [["dev", *columns], row("all additions", figures(""), ".1f")]
     for name in dict.fromkeys(run["without"] for run in runs if run["without"]):
-        changes = (f"{a - b:+.1f}" for a, b in zip(means(name), means(""), strict=True))
-        rows.append([f"without `{name}`", *changes])
+        rows.append(row(f"without `{name}`", figures(name) - figures(""), "+z.1f"))
     return markdown(rows)
 
 
