@@ -94,10 +94,10 @@ def history_table(results: Results) -> Table:
 def in_words(gap: Difference, name: str, first: str, second: str) -> list[str]:
     """A difference as three cells: its size, its interval, and what may be said of it."""
     if gap.interval is None:
-        return [f"{gap.points:+.1f}", "–", "no claim from one seed or one conversation"]
+        return [f"{gap.points:+z.1f}", "–", "no claim from one seed or one conversation"]
     better = first if (gap.points > 0) == (name == "accuracy") else second
     verdict = f"{better} is better" if gap.clear else "cannot be told from noise"
-    return [f"{gap.points:+.1f}", "{:+.1f} to {:+.1f}".format(*gap.interval), verdict]
+    return [f"{gap.points:+z.1f}", "{:+.1f} to {:+.1f}".format(*gap.interval), verdict]
 
 
 def difference_table(results: Results) -> Table:
