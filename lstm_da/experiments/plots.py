@@ -54,6 +54,7 @@ def table_figure(results: Results) -> Figure:
             axes.plot(values, [row] * len(values), "o", color=COLOURS[model], alpha=0.7)
         axes.set_yticks(range(len(chosen)), [title(m) if column == 0 else "" for m in chosen])
         axes.set(xlabel=f"{label}, a dot for each seed", ylim=(len(chosen) - 0.5, -0.5))
+        axes.locator_params(axis="x", nbins=5)
         axes.spines[["top", "right"]].set_visible(False)
     return drawing
 
