@@ -11,6 +11,7 @@ from lstm_da.models.inputs import Batch, Design, Sequences, Weights
 from lstm_da.models.sharing import classifier_of, tagger_of
 from lstm_da.models.tagger import end_labels
 from lstm_da.nn.bilstm import Layer
+from lstm_da.training.recipes import PAPER
 
 torch.set_num_threads(1)
 
@@ -61,7 +62,7 @@ class Model3(nn.Module):
         self.bilstm = torch_lstm(tagger.bilstm, dropout)
         self.history = torch_lstm([classifier.history])
         self.outputs = nn.ParameterList(map(torch.tensor, [*tagger.output, *classifier.output]))
-        self.optimiser = torch.optim.SGD(self.parameters(), lr=1, momentum=0.9)
+        self.optimiser = torch.optim.SGD(self.parameters(), lr=PAPER.rate, momentum=0.9)
 
     def read(self, words: Sequences) -> Tensor:
         x = self.drop(self.embedding(pad(words.ids[:, 0], words.lengths)))
@@ -80,7 +81,7 @@ class Model3(nn.Module):
     def train_step(self, batch: Batch) -> None:
         self.optimiser.zero_grad()
         self.loss(batch).backward()
-        nn.utils.clip_grad_value_(self.parameters(), 0.5)
+        nn.utils.clip_grad_value_(self.parameters(), PAPER.clip)
         self.optimiser.step()
 
 

@@ -14,25 +14,18 @@ import numpy as np
 import peer
 import torch
 from autograd import grad, make_vjp, value_and_grad
+from problem import DESIGN, our_step, weights_and_batches
 from threadpoolctl import threadpool_limits
 from timing import interleaved, machine
 
-from lstm_da.corpus.sources import load_corpus
 from lstm_da.models import cascade
 from lstm_da.models.inputs import Batch, Weights
 from lstm_da.models.sharing import tagger_of
 from lstm_da.nn import equations
 from lstm_da.nn.bilstm import Layer, run_layers
-from lstm_da.nn.layers import dropout
 from lstm_da.nn.packing import plan_packing
-from lstm_da.training.batches import make_batch, shuffled_turns
-from lstm_da.training.dataset import prepare
-from lstm_da.training.loop import train_step
-from lstm_da.training.optimisers import Momentum
 from lstm_da.training.recipes import PAPER
 from lstm_da.views.table import markdown
-
-DESIGN = PAPER.design("3")
 
 
 class Case(NamedTuple):
@@ -78,7 +71,7 @@ def products_only(layers: list[Layer], case: Case) -> None:
     """The matrix products of `ours`, in the same shapes, and nothing else: a ceiling for NumPy."""
     steps = plan_packing(case.lengths, directions=2).steps
     for W, U, _ in layers:
-        x = np.broadcast_to(case.x, (2, *case.x.shape))
+        x = np.broadcast_to(case.x, (2, len(case.x), W.shape[1]))  # E = 2H at the paper's sizes
         z, U_transposed = x @ W, U.mT.copy()
         h = x[:, :, : U.shape[1]]
         for now in steps:
@@ -143,10 +136,8 @@ def bilstm_speeds(layers: list[Layer], batches: list[np.ndarray], rounds: int) -
 
 
 def step_speeds(weights: Weights, batches: list[Batch], rounds: int) -> dict[str, float]:
-    optimiser = Momentum({name: array.copy() for name, array in weights.items()}, PAPER.rate)
-    drop = dropout(PAPER.dropout, np.random.default_rng(0))
     rivals = {
-        "ours": lambda batch: train_step(optimiser, DESIGN, batch, drop, PAPER.clip),
+        "ours": our_step({name: array.copy() for name, array in weights.items()}),
         "packed": peer.Model3(weights, DESIGN, PAPER.dropout, packed=True).train_step,
         "padded": peer.Model3(weights, DESIGN, PAPER.dropout, packed=False).train_step,
     }
@@ -155,10 +146,7 @@ def step_speeds(weights: Weights, batches: list[Batch], rounds: int) -> dict[str
 
 
 def measure(source: str, count: int, rounds: int) -> dict[str, Any]:
-    data, rng = prepare(load_corpus(source), PAPER), np.random.default_rng(0)
-    weights = cascade.new_weights(rng, DESIGN, data.vocabulary.rows, len(data.vocabulary.acts))
-    dealt = shuffled_turns(data.train.turns, PAPER.batch, PAPER.run, rng)[:count]
-    batches = [make_batch(data.train, turns, DESIGN.history) for turns in dealt]
+    weights, batches = weights_and_batches(source, count)
     require_agreement(weights, batches[0])
 
     layers, ragged = tagger_of(weights, DESIGN).bilstm, [batch.turns.lengths for batch in batches]
