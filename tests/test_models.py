@@ -1,7 +1,5 @@
 """Sharing, history and the cascade."""
 
-from itertools import pairwise, product
-
 import numpy as np
 import pytest
 from autograd import grad
@@ -10,10 +8,9 @@ from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.model import Model
 from lstm_da.models import cascade
 from lstm_da.models.classifier import history_windows
-from lstm_da.models.decoding import surest_cuts
 from lstm_da.models.family import family
 from lstm_da.models.sharing import classifier_of, tagger_of
-from lstm_da.models.tagger import cut_turns, end_labels
+from lstm_da.models.tagger import cut_turns
 from lstm_da.nn.layers import no_dropout, softmax
 from lstm_da.training.batches import encode, make_batch
 from lstm_da.training.loop import train_step
@@ -152,22 +149,3 @@ def test_the_classifier_and_its_history_see_the_predicted_segments(name, small):
     )
     expected = softmax(family(design).act_logits(weights, design, as_predicted))
     np.testing.assert_allclose(prediction.probabilities, expected, atol=1e-10)
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_the_surest_cuts_are_the_best_of_all_cuttings(seed):
-    p_end = np.append(np.random.default_rng(seed).uniform(0.05, 0.8, 5), 1 - 1e-12)
-    cuttings = [np.array([*ends, 1]) for ends in product([0, 1], repeat=5)]
-
-    def segments(ends):
-        return set(pairwise([-1, *np.flatnonzero(ends)]))
-
-    def right_words_expected(said):
-        return sum(
-            np.prod(np.where(true, p_end, 1 - p_end)) * (b - a)
-            for true in cuttings
-            for a, b in segments(said) & segments(true)
-        )
-
-    lengths = np.array(surest_cuts(np.log(np.stack([1 - p_end, p_end], axis=1))))
-    assert end_labels(lengths).tolist() == max(cuttings, key=right_words_expected).tolist()

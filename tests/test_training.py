@@ -8,7 +8,6 @@ from lstm_da.models import cascade
 from lstm_da.models.sharing import SHARING
 from lstm_da.nn.layers import no_dropout
 from lstm_da.scoring import scores
-from lstm_da.training.averaging import Average
 from lstm_da.training.batches import make_batch, shuffled_turns
 from lstm_da.training.dataset import prepare
 from lstm_da.training.evaluation import evaluate, mean_losses
@@ -95,15 +94,6 @@ def test_adams_first_step_has_the_size_of_the_rate():
     weights = {"w": np.zeros(2)}
     Adam(weights, rate=0.1).step({"w": np.array([100.0, -0.1])})
     assert weights["w"] == pytest.approx([-0.1, 0.1], rel=1e-4)
-
-
-def test_the_average_is_the_mean_of_every_tenth_step():
-    weights = {"w": np.zeros(1)}
-    average = Average(weights)
-    for _ in range(35):
-        weights["w"] += 1
-        average.after_step()
-    assert average.mean["w"] == pytest.approx([20])
 
 
 def test_the_papers_rate_halves_when_dev_does_not_improve():

@@ -14,17 +14,22 @@ from lstm_da.models.family import family
 from lstm_da.training import archive
 from lstm_da.training.transfer import extend_vocabulary, transfer
 
-FORMAT_1 = Path(__file__).parent / "format_1"
+FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format_{n}" for n in (1, 2))
 
 
 @pytest.mark.parametrize(
-    ("weights", "answers"), [("model.npz", "answers.json"), ("best.npz", "best_answers.json")]
+    ("weights", "answers", "reply"),
+    [
+        (FORMAT_1 / "model.npz", "answers.json", "Yeah. I do."),
+        (FORMAT_1 / "best.npz", "best_answers.json", "Yeah. I do."),
+        (FORMAT_2 / "best.npz", "best_answers.json", "Yeah. I do, I do."),
+    ],
 )
-def test_weights_in_format_1_still_open_and_give_the_same_answers(weights, answers):
-    tagged = lstm_da.load(FORMAT_1 / weights).tag([("A", "Do you have one?"), ("B", "Yeah. I do.")])
-    recorded = json.loads((FORMAT_1 / answers).read_text())
+def test_stored_weights_still_open_and_give_the_same_answers(weights, answers, reply):
+    tagged = lstm_da.load(weights).tag([("A", "Do you have one?"), ("B", reply)])
+    recorded = json.loads(weights.with_name(answers).read_text())
     assert [[s.text, s.act] for s in tagged] == [answer[:2] for answer in recorded]
-    assert [s.confidence for s in tagged] == pytest.approx([a[2] for a in recorded], abs=1e-3)
+    assert [s.confidence for s in tagged] == pytest.approx([a[2] for a in recorded], abs=2e-4)
 
 
 def test_weights_in_format_1_can_be_trained_on(cli, small_folder, tmp_path):

@@ -12,41 +12,34 @@ from numpy import ndarray
 from lstm_da.models import cascade
 from lstm_da.models.classifier import classify
 from lstm_da.models.decoding import surest_cuts
+from lstm_da.models.echoes import ECHOES, echoes
 from lstm_da.models.inputs import MARKUP_BITS, Batch, Design, Prediction, Sequences, Weights
-from lstm_da.models.sharing import classifier_of, layer_of, linear_of, named, tagger_of
+from lstm_da.models.sharing import classifier_of, linear_of, named, tagger_of
+from lstm_da.models.spans import Reading, encode_spans, new_span_weights
 from lstm_da.models.tagger import cut_turns, end_labels
-from lstm_da.nn.bilstm import new_layer, run_layers, sum_last_states
-from lstm_da.nn.by_hand import Backward, by_hand
-from lstm_da.nn.equations import tanh
+from lstm_da.nn.bilstm import run_layers
 from lstm_da.nn.layers import (
     Dropout,
     cross_entropy,
     embed,
     linear,
     log_softmax,
-    new_embedding,
     new_linear,
     no_dropout,
     softmax,
 )
 from lstm_da.nn.packing import first_and_last
 
-Reading = tuple[ndarray, ndarray]  # each word's embedding (N, E) and its BiLSTM state (N, 2H)
-
 
 def new_weights(rng: np.random.Generator, design: Design, words: int, acts: int) -> Weights:
-    H = design.hidden
-    weights = cascade.new_weights(rng, design, words, acts)
-    if "turn-states" in design.additions:
-        weights |= named("classifier.span", new_linear(rng, 6 * H, H))
-    if "second-reading" in design.additions:
-        weights |= named("classifier.reader", new_layer(rng, design.embedding, H, directions=2))
-    if "speaker" in design.additions:
-        weights["classifier.speaker"] = new_embedding(rng, 2, H)
+    weights = cascade.new_weights(rng, design, words, acts) | new_span_weights(rng, design)
+    tagger_of(weights, design).embedding[:] /= 2  # a rare word keeps much of its random start
+    if "echoes" in design.additions:
+        weights["tagger.echoes"] = np.zeros((ECHOES, design.embedding), np.float32)
     if "markup" in design.additions:
-        weights |= named("markup.output", new_linear(rng, 2 * H, MARKUP_BITS))
+        weights |= named("markup.output", new_linear(rng, 2 * design.hidden, MARKUP_BITS))
     if "word-acts" in design.additions:
-        weights |= named("word_acts.output", new_linear(rng, 2 * H, acts))
+        weights |= named("word_acts.output", new_linear(rng, 2 * design.hidden, acts))
     return weights
 
 
@@ -94,51 +87,35 @@ def predict(
     new_speaker = (first_and_last(lengths)[0][:, None] == handovers).any(axis=1)
     encodings = encode_spans(weights, design, reading, lengths, new_speaker)
     encodings, windows, memory = cascade.remember(memory, encodings, design.history)
-    logits = classify(classifier_of(weights, design), encodings, windows)
+    logits = classify_spans(weights, design, encodings, windows)
     return Prediction(lengths, softmax(logits), memory)
 
 
 def read_turns(
     weights: Weights, design: Design, turns: Sequences, drop: Dropout = no_dropout
 ) -> Reading:
+    """The one pass of the shared BiLSTM."""
     embedding, bilstm, _ = tagger_of(weights, design)
-    x = embed(embedding, turns.ids)
-    return x, drop(run_layers(bilstm, x, turns.lengths, drop))
+    x = words = embed(embedding, turns.ids)
+    if "echoes" in design.additions:
+        x = words + anp.dot(echoes(turns), weights["tagger.echoes"])
+    return words, drop(run_layers(bilstm, x, turns.lengths, drop))
 
 
-def encode_spans(
+def classify_spans(
     weights: Weights,
     design: Design,
-    reading: Reading,
-    lengths: ndarray,
-    new_speaker: ndarray,
+    encodings: ndarray,
+    windows: Sequences,
     drop: Dropout = no_dropout,
 ) -> ndarray:
-    """In place of equation 4: one vector for each segment, (S, H), as a sum of parts."""
-    x, states = reading
-    parts = []
-    if "turn-states" in design.additions:  # its first state, its last, and their maximum
-        first, last = first_and_last(lengths)
-        span = anp.concatenate([states[first], states[last], max_pool(states, lengths)], axis=1)
-        parts.append(tanh(linear(linear_of(weights, "classifier.span"), span)))
-    if "second-reading" in design.additions:  # dropped out twice: this part overfits first
-        alone = run_layers([layer_of(weights, "classifier.reader")], drop(x), lengths, drop)
-        parts.append(sum_last_states(alone, lengths))
-    if "speaker" in design.additions:
-        parts.append(embed(weights["classifier.speaker"], new_speaker.astype(int)))
-    return sum(parts[1:], start=parts[0])
-
-
-@by_hand
-def max_pool(states: ndarray, lengths: ndarray) -> tuple[ndarray, Backward]:
-    """Each unit's highest value in each segment: (N, 2H) -> (S, 2H)."""
-    highest = np.maximum.reduceat(states, first_and_last(lengths)[0])
-
-    def backward(dhighest: ndarray) -> tuple[ndarray]:
-        won = states == np.repeat(highest, lengths, axis=0)
-        return (np.repeat(dhighest, lengths, axis=0) * won,)
-
-    return highest, backward
+    """Equations 6 and 7: a row of logits for the last segment of each window."""
+    classifier = classifier_of(weights, design)
+    logits = classify(classifier, encodings, windows)
+    if "shortcut" in design.additions:  # the history LSTM need only add what the context changes
+        own = embed(encodings, windows.ids[first_and_last(windows.lengths)[1]])
+        logits = logits + anp.dot(drop(own), classifier.output.W)
+    return logits
 
 
 def _act_logits(
@@ -151,4 +128,4 @@ def _act_logits(
     windows = Sequences(np.searchsorted(own, batch.windows.ids[kept]), np.add.reduceat(kept, first))
     lengths, new_speaker = batch.segment_lengths, batch.new_speaker[own]
     encodings = encode_spans(weights, design, reading, lengths, new_speaker, drop)
-    return classify(classifier_of(weights, design), encodings, windows, drop)
+    return classify_spans(weights, design, encodings, windows, drop)

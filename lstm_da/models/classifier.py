@@ -27,12 +27,10 @@ def encode_sentences(
     return sum_last_states(h, sentences.lengths)  # (S, H)  equations 4 and 5
 
 
-def classify(
-    classifier: Classifier, encodings: ndarray, windows: Sequences, drop: Dropout = no_dropout
-) -> ndarray:
+def classify(classifier: Classifier, encodings: ndarray, windows: Sequences) -> ndarray:
     """A row of logits for the last sentence of each window."""
     s = embed(encodings, windows.ids)  # a sentence is looked up just as a word is
-    h = run_layers([classifier.history], s, windows.lengths, drop)  # equation 6
+    h = run_layers([classifier.history], s, windows.lengths)  # equation 6
     _, last = first_and_last(windows.lengths)
     return linear(classifier.output, h[last])  # (S, A)  equation 7, before the softmax
 

@@ -13,7 +13,8 @@ from numpy import ndarray
 from lstm_da.errors import UserError
 from lstm_da.files import replacing
 
-VERSION = 1
+# Raise this with each new addition to a design, which an older release would silently pass over.
+VERSION = 2
 
 
 def write_archive(

@@ -16,14 +16,13 @@ from lstm_da.models.family import family
 from lstm_da.models.inputs import Batch, Design, Weights
 from lstm_da.models.sharing import is_embedding
 from lstm_da.nn.layers import Dropout, dropout
-from lstm_da.training.averaging import Average
 from lstm_da.training.batches import Encoded, make_batch, narrow, shuffled_turns
 from lstm_da.training.checkpoint import restore_checkpoint, save_checkpoint
 from lstm_da.training.dataset import Dataset
 from lstm_da.training.evaluation import mean_losses
-from lstm_da.training.noise import hide_marks
 from lstm_da.training.optimisers import OPTIMISERS, Optimiser, clip
 from lstm_da.training.recipes import Recipe
+from lstm_da.training.regularisers import decay, hide_marks, hide_words
 
 Epoch = dict[str, Any]  # its "rate", and its "train" and "dev" losses by task
 
@@ -65,12 +64,12 @@ def train(
             rng = np.random.default_rng([seed, epoch])
             optimiser.rate = recipe.learning_rate(dev_totals(curve))
             label = f"epoch {epoch}/{recipe.epochs}" if progress else None
-            train_losses, result = train_epoch(optimiser, design, recipe, data.train, rng, label)
-            dev_losses = _finite(mean_losses(result, design, data.dev))
+            train_losses = train_epoch(optimiser, design, recipe, data.train, rng, label)
+            dev_losses = _finite(mean_losses(weights, design, data.dev))
             curve.append({"rate": optimiser.rate, "train": train_losses, "dev": dev_losses})
 
             if chosen_epoch(curve) == epoch:
-                best.update(_copy(result))
+                best.update(_copy(weights))
             if checkpoint:
                 save_checkpoint(checkpoint, changing, curve)
             after_epoch(curve)
@@ -84,23 +83,23 @@ def train_epoch(
     data: Encoded,
     rng: np.random.Generator,
     label: str | None = None,
-) -> tuple[dict[str, float], Weights]:
-    """Learn from every turn once. Return each task's mean loss, and the weights to be judged."""
+) -> dict[str, float]:
+    """Learn from every turn once. Return each task's mean loss."""
     batches = shuffled_turns(data.turns, recipe.batch, recipe.run, rng)
     drop = dropout(recipe.dropout, rng)
-    average = Average(optimiser.weights) if "averaging" in design.additions else None
     totals: Counter[str] = Counter()
     # disable=None draws the bar on a terminal, and keeps it out of a log file.
     for turns in tqdm(batches, label, leave=False, unit="batch", disable=None if label else True):
         batch = make_batch(data, turns, design.history)
         if "both-texts" in design.additions:
             batch = hide_marks(batch, rng)
+        if "word-dropout" in design.additions:
+            batch = hide_words(batch, rng)
         totals.update(train_step(optimiser, design, batch, drop, recipe.clip))
-        if average:
-            average.after_step()
+        if "weight-decay" in design.additions:
+            decay(optimiser.weights, optimiser.rate / recipe.rate)
     optimiser.catch_up()
-    means = {task: total / len(batches) for task, total in totals.items()}
-    return means, average.mean if average else optimiser.weights
+    return {task: total / len(batches) for task, total in totals.items()}
 
 
 def train_step(

@@ -32,7 +32,7 @@ class Recipe(NamedTuple):
         if model == "single-step":
             history = 0
         elif history is None:
-            history = PAPER_HISTORY[model] if self.name == "paper" else 2
+            history = {"paper": PAPER_HISTORY[model], "best": 5}.get(self.name, 2)
         return Design(model, self.embedding, self.hidden, self.layers, history, self.additions)
 
     def learning_rate(self, dev_losses: Sequence[float]) -> float:
@@ -74,7 +74,7 @@ QUICK = Recipe(
 BEST = Recipe(
     "best",
     conversations=None,
-    epochs=8,
+    epochs=16,
     embedding=80,
     hidden=128,
     layers=2,
@@ -83,16 +83,21 @@ BEST = Recipe(
     rate=0.0025,
     schedule="anneal",
     batch=64,
+    run=16,
     additions=(
-        "turn-states",
-        "second-reading",
+        "echoes",
         "markup",
         "word-acts",
-        "speaker",
         "tagger-weight",
         "surest-cuts",
-        "averaging",
+        "turn-states",
+        "second-reading",
+        "pooling",
+        "speaker",
+        "shortcut",
         "both-texts",
+        "word-dropout",
+        "weight-decay",
     ),
 )
 RECIPES = {recipe.name: recipe for recipe in (QUICK, PAPER, BEST)}
