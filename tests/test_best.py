@@ -25,12 +25,12 @@ def as_turns(turns):
 
 
 @given(st.lists(st.lists(st.integers(0, 4), min_size=1, max_size=20), min_size=1, max_size=3))
-def test_echoes_are_the_nearest_repeats_within_the_turn(turns):
+def test_echoes_are_the_nearest_repeats_of_known_words_within_the_turn(turns):
     def nearest(turn, at, size, way):
         phrase = turn[at : at + size]
         others = (at + way * distance for distance in range(1, REACH + 1))
         same = (abs(i - at) for i in others if i >= 0 and turn[i : i + size] == phrase)
-        return next(same, 0) if len(phrase) == size else 0
+        return next(same, 0) if len(phrase) == size and UNKNOWN not in phrase else 0
 
     assert echo_distances(as_turns(turns)).tolist() == [
         [nearest(turn, at, size, way) for size in (1, 2) for way in (1, -1)]
@@ -53,10 +53,16 @@ def test_hiding_words_leaves_the_marks_and_the_original(batch):
     before = batch.turns.ids.copy()
     after = regularisers.hide_words(batch, np.random.default_rng(0)).turns.ids
     changed = after != before
-    assert changed[:, 0].mean() == pytest.approx(regularisers.WORDS_HIDDEN, rel=0.2)
     assert set(after[changed]) == {UNKNOWN}
     assert not changed[:, 1].any()
     assert np.array_equal(batch.turns.ids, before)
+
+
+@pytest.mark.parametrize(("row", "share"), [(11, 0.04), (5000, 0.27), (30_000, 0.5)])
+def test_rarer_words_are_hidden_more_often_but_none_always(row, share, batch):
+    one_word = batch._replace(turns=as_turns([[row] * 10_000]))
+    after = regularisers.hide_words(one_word, np.random.default_rng(0)).turns.ids
+    assert np.mean(after == UNKNOWN) == pytest.approx(share, abs=0.02)
 
 
 def test_batches_keep_none_half_or_all_of_their_marks(batch):

@@ -7,6 +7,7 @@ noticing that two words are the same, whichever they are, so we look for it and 
 import numpy as np
 from numpy import ndarray
 
+from lstm_da.corpus.vocabulary import UNKNOWN
 from lstm_da.models.inputs import Sequences
 
 REACH = 8  # words
@@ -18,9 +19,10 @@ def echo_distances(turns: Sequences) -> ndarray:
     """For each word and kind, how far away the nearest echo in its turn is, or 0: (N, KINDS)."""
     turn = np.repeat(np.arange(len(turns.lengths)), turns.lengths)
     words = turns.ids[:, 0] * len(turns.lengths) + turn  # in another turn it is another word
+    known = turns.ids[:, 0] != UNKNOWN
     distances = np.zeros((len(words), KINDS), np.intp)
     for distance in range(REACH, 0, -1):  # the nearest is written last
-        again = np.flatnonzero(words[:-distance] == words[distance:])
+        again = np.flatnonzero((words[:-distance] == words[distance:]) & known[distance:])
         if len(again):
             pair_again = again[:-1][np.diff(again) == 1]
             distances[again, 0] = distances[again + distance, 1] = distance

@@ -74,7 +74,7 @@ QUICK = Recipe(
 BEST = Recipe(
     "best",
     conversations=None,
-    epochs=16,
+    epochs=10,
     embedding=80,
     hidden=128,
     layers=2,

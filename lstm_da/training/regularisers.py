@@ -7,7 +7,8 @@ from lstm_da.models.inputs import Batch, Weights
 
 # The share of marks that a batch keeps: a recogniser's, a hasty typist's, and a transcriber's.
 MARKS_KEPT, HOW_OFTEN = (0.0, 0.5, 1.0), (0.6, 0.05, 0.35)
-WORDS_HIDDEN = 0.05
+# How often a word is hidden, rising from the embedding's first row to its 10,000th, the rarest.
+ROWS, HIDDEN = (0, 10_000), (0.04, 0.5)
 DECAY = 1.25e-4  # of each weight, in a step at the full learning rate
 
 
@@ -19,9 +20,9 @@ def hide_marks(batch: Batch, rng: np.random.Generator) -> Batch:
 
 
 def hide_words(batch: Batch, rng: np.random.Generator) -> Batch:
-    """Make a few words unknown, so that a sentence cannot be learnt by heart."""
+    """Make some words unknown, the rare ones most: by those, a sentence is learnt by heart."""
     ids = batch.turns.ids.copy()
-    ids[rng.random(len(ids)) < WORDS_HIDDEN, 0] = UNKNOWN
+    ids[rng.random(len(ids)) < np.interp(ids[:, 0], ROWS, HIDDEN), 0] = UNKNOWN
     return batch._replace(turns=batch.turns._replace(ids=ids))
 
 
