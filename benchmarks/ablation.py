@@ -1,6 +1,7 @@
-"""What each of the recipe `best`'s additions is worth on dev: train a small run without it.
+"""What each of the recipe `best`'s additions is worth on dev: train with it, and without.
 
-python benchmarks/ablation.py SWDA [--conversations N] [--seeds N] [--jobs N]
+python benchmarks/ablation.py SWDA [--size small|full] [--without NAME[+NAME] ...]
+                                   [--conversations N] [--epochs N] [--seeds N] [--jobs N]
 """
 
 import argparse
@@ -14,34 +15,44 @@ from lstm_da.corpus.dialog import Corpus
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.files import DATA, write_json
 from lstm_da.scoring import scores
-from lstm_da.training.batches import encode
-from lstm_da.training.dataset import prepare
-from lstm_da.training.evaluation import evaluate
+from lstm_da.training.batches import Encoded, encode
+from lstm_da.training.dataset import Dataset, prepare
+from lstm_da.training.evaluation import evaluate, mean_losses
 from lstm_da.training.loop import train
 from lstm_da.training.recipes import BEST, Recipe
 
-# A third of the data for a third of the weights, so that it overfits about as the full model does.
-SMALL = BEST._replace(embedding=48, hidden=64, dropout=0.25, batch=48, rate=0.0035, epochs=8)
-HISTORY = 3
+SMALL = BEST._replace(conversations=300, embedding=48, hidden=64, batch=48, rate=0.0035, epochs=8)
+SIZES = {"small": SMALL, "full": BEST}
 DECODING = "surest-cuts"  # it changes no weight, so it needs no training of its own
 
 
-def without(name: str, recipe: Recipe) -> Recipe:
-    return recipe._replace(additions=tuple(a for a in recipe.additions if a != name))
+def without(names: str, recipe: Recipe) -> Recipe:
+    return recipe._replace(
+        additions=tuple(name for name in recipe.additions if name not in names.split("+"))
+    )
 
 
-def dev_scores(left_out: str, seed: int, corpus: Corpus, recipe: Recipe) -> list[dict[str, Any]]:
-    """Train once, and score the whole of dev as plain and as punctuated text."""
+def made_ready(corpus: Corpus, recipe: Recipe) -> tuple[Dataset, dict[str, Encoded]]:
+    """What to train on, and all of dev as each kind of text."""
+    watched = corpus.dev[:20] if recipe.conversations else corpus.dev  # to choose an epoch by
+    data = prepare(corpus._replace(dev=watched), recipe)
+    texts = ("plain", "punctuated")
+    return data, {text: encode(corpus.dev, data.vocabulary, text) for text in texts}
+
+
+def dev_scores(
+    left_out: str, seed: int, recipe: Recipe, data: Dataset, dev: dict[str, Encoded]
+) -> list[dict[str, Any]]:
+    """Train once, and score the whole of dev as each kind of text."""
     recipe = without(left_out, recipe)
-    data = prepare(corpus._replace(dev=corpus.dev[:20]), recipe)  # enough to choose an epoch
-    weights = train(data, recipe.design("3", HISTORY), recipe, seed).weights
+    weights = train(data, recipe.design("3"), recipe, seed).weights
+    # Without its weight, the tagger's loss is on the same scale in every run.
+    losses = mean_losses(weights, without("tagger-weight", recipe).design("3"), dev["plain"])
     runs = []
     for name in [left_out] if left_out else ["", DECODING]:
-        design, run = without(name, recipe).design("3", HISTORY), {"without": name, "seed": seed}
-        for text in ("plain", "punctuated"):
-            dev = encode(corpus.dev, data.vocabulary, text)
-            run[text] = scores(evaluate(weights, design, dev).values())
-        runs.append(run)
+        design = without(name, recipe).design("3")
+        found = {text: scores(evaluate(weights, design, dev[text]).values()) for text in dev}
+        runs.append({"without": name, "seed": seed, "losses": losses, **found})
     print(runs, file=sys.stderr)
     return runs
 
@@ -49,21 +60,29 @@ def dev_scores(left_out: str, seed: int, corpus: Corpus, recipe: Recipe) -> list
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("corpus", metavar="SWDA")
-    parser.add_argument("--conversations", type=int, default=300)
+    parser.add_argument("--size", choices=SIZES, default="small")
+    parser.add_argument("--without", nargs="+", default=BEST.additions)
+    parser.add_argument("--conversations", type=int)
+    parser.add_argument("--epochs", type=int)
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--out", type=Path, default=DATA / "results" / "bundled" / "ablation.json")
+    parser.add_argument("--out", type=Path)
     arguments = parser.parse_args()
+    if unknown := set("+".join(arguments.without).split("+")) - set(BEST.additions):
+        parser.error(f"not among the additions: {', '.join(sorted(unknown))}")
 
-    corpus, recipe = load_corpus(arguments.corpus), SMALL.resized(arguments.conversations, None)
+    corpus = load_corpus(arguments.corpus)
+    recipe = SIZES[arguments.size].resized(arguments.conversations, arguments.epochs)
+    both, plain = made_ready(corpus, recipe), made_ready(corpus, without("both-texts", recipe))
     jobs = (
-        delayed(dev_scores)(name, seed, corpus, recipe)
+        delayed(dev_scores)(name, seed, recipe, *(plain if "both-texts" in name else both))
         for seed in range(arguments.seeds)
-        for name in ("", *recipe.additions)
+        for name in ("", *arguments.without)
         if name != DECODING
     )
     runs = [run for some in Parallel(arguments.jobs)(jobs) for run in some]
-    write_json(arguments.out, {"recipe": recipe._asdict(), "runs": runs})
+    out = arguments.out or DATA / "results" / "bundled" / f"ablation-{arguments.size}.json"
+    write_json(out, {"recipe": recipe._asdict(), "runs": runs})
 
 
 if __name__ == "__main__":

@@ -122,26 +122,32 @@ def bundled(*kinds: str) -> str:
     return markdown(rows)
 
 
-def ablation() -> str:
-    """A cell has a figure for each seed: with everything, then the change without one addition."""
-    runs = _json("bundled", "ablation.json")["runs"]
-    columns = {
-        "accuracy": ("plain", "accuracy"),
-        "strict seg.": ("plain", "strict.segmentation"),
-        "strict joint": ("plain", "strict.joint"),
-        "strict joint, punctuated": ("punctuated", "strict.joint"),
-    }
+def ablation(size: str) -> str:
+    """With every addition, then the change without each. A cell has a figure for each seed."""
+    runs = _json("bundled", f"ablation-{size}.json")["runs"]
+    columns = {COLUMNS[name]: ("plain", name) for name in list(COLUMNS)[:3]}
+    columns["strict joint, punctuated"] = "punctuated", "strict.joint"
+    columns["tagger's loss"] = "losses", "segmentation"
+    columns["classifier's loss"] = "losses", "recognition"
 
     def figures(without: str) -> np.ndarray:
         seeds = [run for run in runs if run["without"] == without]
-        return np.array([[figure(r[text], name) for r in seeds] for text, name in columns.values()])
+        return np.array([[figure(r[part], name) for r in seeds] for part, name in columns.values()])
 
-    def row(label: str, table: np.ndarray, form: str) -> list[str]:
-        return [label, *(", ".join(format(x, form) for x in seeds) for seeds in table)]
+    def row(label: str, table: np.ndarray, forms: list[str]) -> list[str]:
+        pairs = zip(table, forms, strict=True)
+        return [label, *(", ".join(format(x, form) for x in seeds) for seeds, form in pairs)]
 
-    rows = [["dev", *columns], row("all additions", figures(""), ".1f")]
+    whole = figures("")
+    rows = [
+        [f"dev, {size} size", *columns],
+        row("all additions", whole, [".1f"] * 4 + [".4f", ".3f"]),
+    ]
     for name in dict.fromkeys(run["without"] for run in runs if run["without"]):
-        rows.append(row(f"without `{name}`", figures(name) - figures(""), "+z.1f"))
+        label = "without " + " and ".join(f"`{part}`" for part in name.split("+"))
+        change = figures(name) - whole
+        change[4:] /= whole[4:]
+        rows.append(row(label, change, ["+z.1f"] * 4 + ["+z.1%"] * 2))
     return markdown(rows)
 
 
