@@ -1,5 +1,6 @@
 """The additions of the recipe `best`."""
 
+from functools import cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -86,6 +87,7 @@ def test_decay_follows_the_rate_and_spares_the_biases():
 def outcome(small):
     """All that a very short training comes to, with these additions."""
 
+    @cache
     def of(additions):
         recipe = BEST._replace(embedding=4, hidden=4, epochs=1, additions=additions)
         data, design = prepare(small._replace(train=small.train[:1]), recipe), recipe.design("3")
