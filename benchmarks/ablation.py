@@ -1,15 +1,21 @@
 """What each of the recipe `best`'s additions is worth on dev: train with it, and without.
 
 python benchmarks/ablation.py SWDA [--size small|full] [--without NAME[+NAME] ...]
-                                   [--conversations N] [--epochs N] [--seeds N] [--jobs N]
+                                   [--conversations N] [--epochs N] [--seeds N] [--repeats N]
+                                   [--jobs N] [--out FILE]
+
+--repeats trains the whole recipe with that many further seeds, which shows the noise.
+The file is written again as each run ends.
 """
 
 import argparse
 import sys
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
 from lstm_da.corpus.dialog import Corpus
 from lstm_da.corpus.sources import load_corpus
@@ -46,13 +52,14 @@ def dev_scores(
     """Train once, and score the whole of dev as each kind of text."""
     recipe = without(left_out, recipe)
     weights = train(data, recipe.design("3"), recipe, seed).weights
-    # Without its weight, the tagger's loss is on the same scale in every run.
-    losses = mean_losses(weights, without("tagger-weight", recipe).design("3"), dev["plain"])
     runs = []
-    for name in [left_out] if left_out else ["", DECODING]:
-        design = without(name, recipe).design("3")
-        found = {text: scores(evaluate(weights, design, dev[text]).values()) for text in dev}
-        runs.append({"without": name, "seed": seed, "losses": losses, **found})
+    with threadpool_limits(1):  # on a busy machine, two BLAS threads mostly wait for each other
+        # Without its weight, the tagger's loss is on the same scale in every run.
+        losses = mean_losses(weights, without("tagger-weight", recipe).design("3"), dev["plain"])
+        for name in [left_out] if left_out else ["", DECODING]:
+            design = without(name, recipe).design("3")
+            found = {text: scores(evaluate(weights, design, dev[text]).values()) for text in dev}
+            runs.append({"without": name, "seed": seed, "losses": losses, **found})
     print(runs, file=sys.stderr)
     return runs
 
@@ -65,6 +72,7 @@ def main() -> None:
     parser.add_argument("--conversations", type=int)
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--out", type=Path)
     arguments = parser.parse_args()
@@ -73,16 +81,17 @@ def main() -> None:
 
     corpus = load_corpus(arguments.corpus)
     recipe = SIZES[arguments.size].resized(arguments.conversations, arguments.epochs)
-    both, plain = made_ready(corpus, recipe), made_ready(corpus, without("both-texts", recipe))
+    plan = [("", seed) for seed in range(arguments.seeds + arguments.repeats)]
+    plan += product([n for n in arguments.without if n != DECODING], range(arguments.seeds))
     jobs = (
-        delayed(dev_scores)(name, seed, recipe, *(plain if "both-texts" in name else both))
-        for seed in range(arguments.seeds)
-        for name in ("", *arguments.without)
-        if name != DECODING
+        delayed(dev_scores)(name, seed, recipe, *made_ready(corpus, without(name, recipe)))
+        for name, seed in plan
     )
-    runs = [run for some in Parallel(arguments.jobs)(jobs) for run in some]
     out = arguments.out or DATA / "results" / "bundled" / f"ablation-{arguments.size}.json"
-    write_json(out, {"recipe": recipe._asdict(), "runs": runs})
+    runs = []
+    for finished in Parallel(arguments.jobs, return_as="generator")(jobs):
+        runs += finished
+        write_json(out, {"recipe": recipe._asdict(), "runs": runs})
 
 
 if __name__ == "__main__":
