@@ -123,31 +123,34 @@ def bundled(*kinds: str) -> str:
 
 
 def ablation(size: str) -> str:
-    """With every addition, then the change without each. A cell has a figure for each seed."""
+    """Each seed with every addition, then the change from their mean without each addition."""
     runs = _json("bundled", f"ablation-{size}.json")["runs"]
-    columns = {COLUMNS[name]: ("plain", name) for name in list(COLUMNS)[:3]}
-    columns["strict joint, punctuated"] = "punctuated", "strict.joint"
-    columns["tagger's loss"] = "losses", "segmentation"
-    columns["classifier's loss"] = "losses", "recognition"
+    rates = {COLUMNS[name]: ("plain", name) for name in list(COLUMNS)[:3]}
+    rates["strict joint, punctuated"] = "punctuated", "strict.joint"
+    losses = {"tagger's loss": "segmentation", "classifier's loss": "recognition"}
 
-    def figures(without: str) -> np.ndarray:
-        seeds = [run for run in runs if run["without"] == without]
-        return np.array([[figure(r[part], name) for r in seeds] for part, name in columns.values()])
+    def means(some: list[dict[str, Any]]) -> tuple[np.ndarray, np.ndarray]:
+        return (
+            np.mean([[figure(r[text], name) for text, name in rates.values()] for r in some], 0),
+            np.mean([[r["losses"][task] for task in losses.values()] for r in some], 0),
+        )
 
-    def row(label: str, table: np.ndarray, forms: list[str]) -> list[str]:
-        pairs = zip(table, forms, strict=True)
-        return [label, *(", ".join(format(x, form) for x in seeds) for seeds, form in pairs)]
+    by_name = {run["without"]: [r for r in runs if r["without"] == run["without"]] for run in runs}
+    whole = by_name.pop("")
+    rate, loss = means(whole)
 
-    whole = figures("")
+    def change(label: str, some: list[dict[str, Any]]) -> list[str]:
+        new_rate, new_loss = means(some)
+        points, shares = new_rate - rate, new_loss / loss - 1
+        return [label, *(f"{x:+z.1f}" for x in points), *(f"{x:+z.1%}" for x in shares)]
+
     rows = [
-        [f"dev, {size} size", *columns],
-        row("all additions", whole, [".1f"] * 4 + [".4f", ".3f"]),
+        [f"dev, {size} size", *rates, *losses],
+        ["all additions, mean", *(f"{x:.1f}" for x in rate), *(f"{x:#.3g}" for x in loss)],
+        *(change(f"all additions, seed {run['seed']}", [run]) for run in whole),
     ]
-    for name in dict.fromkeys(run["without"] for run in runs if run["without"]):
-        label = "without " + " and ".join(f"`{part}`" for part in name.split("+"))
-        change = figures(name) - whole
-        change[4:] /= whole[4:]
-        rows.append(row(label, change, ["+z.1f"] * 4 + ["+z.1%"] * 2))
+    for name, some in by_name.items():
+        rows.append(change("without " + ", ".join(f"`{part}`" for part in name.split("+")), some))
     return markdown(rows)
 
 
