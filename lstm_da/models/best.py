@@ -48,7 +48,7 @@ def losses(
 ) -> dict[str, ndarray]:
     _, states = reading = read_turns(weights, design, batch.turns, drop)
     word_logits = linear(tagger_of(weights, design).output, states)
-    # The tagger's loss is a tenth of the classifier's. This gives it an equal say in the BiLSTM.
+    # The tagger's loss is a tenth of the classifier's. The weight evens up their say in the BiLSTM.
     weight = 15 if "tagger-weight" in design.additions else 1
     tasks = {
         "segmentation": weight * cross_entropy(word_logits, end_labels(batch.segment_lengths)),
