@@ -101,6 +101,13 @@ def _add_training_arguments(command: ArgumentParser) -> None:
     )
     command.add_argument("--epochs", type=_at_least(1), metavar="N", help="default: the recipe's")
     command.add_argument("--text", choices=TEXTS, help=f"{TEXT_HELP} (default: plain)")
+    command.add_argument(
+        "--balance",
+        type=float,
+        default=1.0,
+        metavar="X",
+        help="loss weighting: how many words one act counts for (default: 1)",
+    )
 
 
 def _at_least(least: int) -> Callable[[str], int]:

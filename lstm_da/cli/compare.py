@@ -11,9 +11,10 @@ from lstm_da.training.recipes import RECIPES
 
 
 def run(arguments: Namespace) -> None:
+    recipe = RECIPES[arguments.recipe].resized(arguments.conversations, arguments.epochs)
     results, folder = compare(
         load_corpus(arguments.corpus),
-        RECIPES[arguments.recipe].resized(arguments.conversations, arguments.epochs),
+        recipe._replace(balance=arguments.balance),
         models=arguments.models,
         histories=arguments.history,
         seeds=arguments.seeds,

@@ -26,6 +26,7 @@ def run(arguments: Namespace) -> None:
         raise UserError(f"{arguments.out}: exists, and is not an .npz file; choose another --out")
     old = lstm_da.load(arguments.init) if arguments.init else None
     recipe = RECIPES[arguments.recipe].resized(arguments.conversations, arguments.epochs)
+    recipe = recipe._replace(balance=arguments.balance)
     model = arguments.model or (old.design.model if old else "3" if recipe.additions else None)
     if model is None:
         raise UserError("say which model to train: --model 1, 2, 3 or single-step")

@@ -1,21 +1,29 @@
 """A results folder holds the runs of one set of settings, and never those of another."""
 
+import ast
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
 from lstm_da.errors import UserError
 from lstm_da.experiments.runs import Cell
-from lstm_da.files import write_json
+from lstm_da.files import PACKAGE, write_json
 from lstm_da.scoring import scores
 from lstm_da.training.dataset import Dataset
 from lstm_da.training.evaluation import evaluate_baseline
 from lstm_da.training.recipes import Recipe
 
 VERSION = 1
-# Raise this when the same recipe comes to train otherwise, so that old and new runs never mix.
-METHOD = 2
 Results = dict[str, Any]  # the contents of results.json: see docs/formats.md
+
+
+def code_digest() -> str:
+    """Equal for two copies of the code that trains and scores, whatever their comments."""
+    parts = ("nn/**/*.py", "models/**/*.py", "training/**/*.py", "scoring.py")
+    files = [file for part in parts for file in sorted(PACKAGE.glob(part))]
+    code = "".join(ast.unparse(ast.parse(file.read_bytes())) for file in files)
+    return hashlib.sha256(code.encode()).hexdigest()[:16]
 
 
 def empty_results(data: Dataset, recipe: Recipe) -> Results:
@@ -27,7 +35,7 @@ def empty_results(data: Dataset, recipe: Recipe) -> Results:
     baseline = evaluate_baseline(data.test)
     return {
         "version": VERSION,
-        "settings": settings | {"data": data.fingerprint(), "method": METHOD},
+        "settings": settings | {"data": data.fingerprint(), "code": code_digest()},
         "corpus": {
             "name": data.corpus,
             "available": data.available,
@@ -74,7 +82,7 @@ def _require_same(folder: Path, there: dict[str, Any], here: dict[str, Any]) -> 
     differing = [name for name in here | there if there.get(name) != here.get(name)]
     if differing:
         name = differing[0]
-        what = {"data": "other data", "method": "another release's training"}.get(
+        what = {"data": "other data", "code": "other code"}.get(
             name, f"{name} {there.get(name)}, not {here.get(name)}"
         )
         raise UserError(f"{folder}: holds runs made with {what}; choose another folder with --out")

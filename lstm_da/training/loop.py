@@ -24,7 +24,7 @@ from lstm_da.training.optimisers import OPTIMISERS, Optimiser, clip
 from lstm_da.training.recipes import Recipe
 from lstm_da.training.regularisers import decay, hide_marks, hide_words
 
-Epoch = dict[str, Any]  # its "rate", and its "train" and "dev" losses by task
+Epoch = dict[str, Any]  # its "rate", its "train" and "dev" losses by task, and the dev "loss"
 
 
 class Trained(NamedTuple):
@@ -66,7 +66,11 @@ def train(
             label = f"epoch {epoch}/{recipe.epochs}" if progress else None
             train_losses = train_epoch(optimiser, design, recipe, data.train, rng, label)
             dev_losses = _finite(mean_losses(weights, design, data.dev))
-            curve.append({"rate": optimiser.rate, "train": train_losses, "dev": dev_losses})
+            share = len(data.dev.acts) / len(data.dev.ids)
+            loss = joint_loss(dev_losses, design, recipe.balance * share)
+            curve.append(
+                {"rate": optimiser.rate, "train": train_losses, "dev": dev_losses, "loss": loss}
+            )
 
             if chosen_epoch(curve) == epoch:
                 best.update(_copy(weights))
@@ -95,7 +99,7 @@ def train_epoch(
             batch = hide_marks(batch, rng)
         if "word-dropout" in design.additions:
             batch = hide_words(batch, rng)
-        totals.update(train_step(optimiser, design, batch, drop, recipe.clip))
+        totals.update(train_step(optimiser, design, batch, drop, recipe.clip, recipe.balance))
         if "weight-decay" in design.additions:
             decay(optimiser.weights, optimiser.rate / recipe.rate)
     optimiser.catch_up()
@@ -103,7 +107,12 @@ def train_epoch(
 
 
 def train_step(
-    optimiser: Optimiser, design: Design, batch: Batch, drop: Dropout, limit: float
+    optimiser: Optimiser,
+    design: Design,
+    batch: Batch,
+    drop: Dropout,
+    limit: float,
+    balance: float = 1.0,
 ) -> dict[str, float]:
     """Move the optimiser's weights once, down the gradient of all the tasks' losses together."""
     rows, batch = narrow(batch)
@@ -114,15 +123,22 @@ def train_step(
     def total_loss(weights: Weights) -> Any:
         losses = family(design).losses(weights, design, batch, drop)
         seen.update(_finite({task: float(getval(loss)) for task, loss in losses.items()}))
-        return sum(losses.values())
+        return joint_loss(losses, design, balance * (len(batch.acts) / len(batch.turns.ids)))
 
     gradients = grad(total_loss)(used)
     optimiser.step({name: clip(gradient, limit) for name, gradient in gradients.items()}, rows)
     return seen
 
 
+def joint_loss(losses: dict[str, Any], design: Design, weight: float) -> Any:
+    """The tasks' mean losses as one. The bundled model weighs its own."""
+    if design.additions or "recognition" not in losses:
+        return sum(losses.values())
+    return losses["segmentation"] + weight * losses["recognition"]
+
+
 def dev_totals(curve: list[Epoch]) -> list[float]:
-    return [sum(epoch["dev"].values()) for epoch in curve]
+    return [epoch["loss"] for epoch in curve]
 
 
 def chosen_epoch(curve: list[Epoch]) -> int:

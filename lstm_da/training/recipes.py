@@ -21,6 +21,7 @@ class Recipe(NamedTuple):
     batch: int = 32  # turns
     run: int = 8  # consecutive turns
     clip: float = 0.5
+    balance: float = 1.0  # how many words' predictions one act's counts for in the loss
     additions: tuple[str, ...] = ()  # see docs/model-card.md
 
     def resized(self, conversations: int | str | None, epochs: int | None) -> "Recipe":
@@ -32,7 +33,7 @@ class Recipe(NamedTuple):
         if model == "single-step":
             history = 0
         elif history is None:
-            history = {"paper": PAPER_HISTORY[model], "best": 5}.get(self.name, 2)
+            history = 5 if self.name == "best" else 2
         return Design(model, self.embedding, self.hidden, self.layers, history, self.additions)
 
     def learning_rate(self, dev_losses: Sequence[float]) -> float:
@@ -43,8 +44,6 @@ class Recipe(NamedTuple):
         # Steady at first, then falling towards zero over the second half.
         return self.rate * min(1, (self.epochs - len(dev_losses)) / (self.epochs // 2 + 1))
 
-
-PAPER_HISTORY = {"1": 5, "2": 1, "3": 2}
 
 PAPER = Recipe(
     "paper",
