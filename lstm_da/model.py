@@ -2,39 +2,28 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
 from lstm_da.corpus.acts import act_names
-from lstm_da.corpus.dialog import takes_over
+from lstm_da.corpus.dialog import TaggedSegment, takes_over
 from lstm_da.corpus.tokens import cut, stands_apart, tokenise
 from lstm_da.files import PACKAGE
 from lstm_da.models.family import family
 from lstm_da.models.inputs import Prediction, Sequences
 from lstm_da.training.storage import Stored, save_weights
+from lstm_da.views.page import fragment
 
 BUNDLED = PACKAGE / "bundled.npz"
 # The most words read in one pass. It is more than any turn in SwDA has, and it bounds the memory.
 LONGEST = 500
 
 
-class TaggedSegment(NamedTuple):
-    turn: int  # counted from 0
-    speaker: str
-    text: str  # as it was written
-    act: str
-    name: str  # of the act
-    confidence: float  # the model's probability for the act, given these boundaries
-
-
 class Tagged(list[TaggedSegment]):
     """A list of segments, which a notebook shows in colour."""
 
     def _repr_html_(self) -> str:
-        from lstm_da.views.page import fragment
-
         return fragment(self)
 
 

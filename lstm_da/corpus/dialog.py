@@ -44,6 +44,17 @@ class Corpus(NamedTuple):
         return {"train": self.train, "dev": self.dev, "test": self.test}
 
 
+class TaggedSegment(NamedTuple):
+    """A segment as a model has cut and labelled it."""
+
+    turn: int  # counted from 0
+    speaker: str
+    text: str  # as it was written
+    act: str
+    name: str  # of the act
+    confidence: float  # the model's probability for the act, given these boundaries
+
+
 class Row(NamedTuple):
     """A segment as a file gives it, before it is known which turn it falls in."""
 

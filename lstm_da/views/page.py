@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Mapping
 from html import escape
 from itertools import groupby
-from typing import TYPE_CHECKING
 
+from lstm_da.corpus.dialog import TaggedSegment
 from lstm_da.views.colours import colour_of
-
-if TYPE_CHECKING:
-    from lstm_da.model import TaggedSegment
 
 # Styles stand on the elements, because notebook viewers remove style sheets.
 FRAME = "font-family:system-ui,sans-serif;font-size:15px;line-height:2;background-color:#fff;color:#1b1b1b;padding:8px"  # noqa: E501
@@ -17,7 +14,7 @@ SEGMENT = "padding:3px 6px;border-radius:5px"
 LABEL = "font-size:11px;font-weight:600;color:#444;white-space:nowrap"
 
 
-def fragment(segments: Iterable["TaggedSegment"]) -> str:
+def fragment(segments: Iterable[TaggedSegment]) -> str:
     turns = [
         f'<div style="display:flex;margin:4px 0"><div dir="auto" style="flex:none;{SPEAKER}">'
         f'{escape(speaker)}</div><div style="flex:1;overflow-wrap:anywhere">'
@@ -29,7 +26,7 @@ def fragment(segments: Iterable["TaggedSegment"]) -> str:
     return "\n".join([opening, *turns, "</div>"])
 
 
-def page(conversations: Mapping[str, Iterable["TaggedSegment"]]) -> str:
+def page(conversations: Mapping[str, Iterable[TaggedSegment]]) -> str:
     """One page that loads nothing and runs nothing."""
     sections = [f"<h2>{escape(name)}</h2>\n{fragment(s)}" for name, s in conversations.items()]
     return "\n".join(
@@ -44,7 +41,7 @@ def page(conversations: Mapping[str, Iterable["TaggedSegment"]]) -> str:
     )
 
 
-def _segment(segment: "TaggedSegment") -> str:
+def _segment(segment: TaggedSegment) -> str:
     return (
         f'<span title="{escape(segment.act)}, confidence {segment.confidence:.0%}" '
         f'style="{SEGMENT};background-color:{colour_of(segment.act).background}">'

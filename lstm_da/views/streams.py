@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import TextIO
 
+from lstm_da.corpus.dialog import TaggedSegment
 from lstm_da.corpus.spreadsheet import write_table
-from lstm_da.model import TaggedSegment
 from lstm_da.views.colours import colour_of
 
 CSV_HEADER = ("conversation", "speaker", "text", "act", "turn", "name", "confidence")

@@ -1,4 +1,4 @@
-"""Every command's arguments. This file imports nothing heavy, so `--help` answers at once."""
+"""The arguments of the commands that train and score."""
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
@@ -16,23 +16,7 @@ HISTORY_HELP = "how many earlier segments the classifier sees (default: the reci
 WEIGHTS_HELP = "a file from `train` (default: the bundled model)"
 
 
-def parser() -> ArgumentParser:
-    top = ArgumentParser("lstm-da", description="Cut speech into dialog acts, and label them.")
-    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def command(name: str, job: str) -> ArgumentParser:
-        return commands.add_parser(name, help=job, description=job)
-
-    tag = command("tag", "segment and label a transcript")
-    tag.add_argument(
-        "file",
-        nargs="?",
-        default="-",
-        help="text, CSV, TSV, WebVTT or SRT; - tags each line of standard input as it arrives",
-    )
-    tag.add_argument("--weights", metavar="FILE.npz", help=WEIGHTS_HELP)
-    tag.add_argument("--format", choices=["text", "csv", "jsonl", "html"], default="text")
-
+def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     compare = command("compare", "train the four models and compare them")
     _add_training_arguments(compare)
     compare.add_argument("--recipe", choices=["quick", "paper"], default="quick")
@@ -84,11 +68,6 @@ def parser() -> ArgumentParser:
     corpus.add_argument("--export", type=Path, metavar="DIR", help="write train, dev and test.csv")
 
     command("gradcheck", "check the gradient of every weight array of every model")
-
-    grade = command("grade", "mark a folder of students' notebooks")
-    grade.add_argument("folder", type=Path, metavar="DIR")
-    grade.add_argument("--out", type=Path, metavar="FILE.csv", help="default: standard output")
-    return top
 
 
 def _add_training_arguments(command: ArgumentParser) -> None:
