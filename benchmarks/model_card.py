@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from lstm_da.training.transfer import extend_vocabulary, recipe_for, transfer
 from threadpoolctl import threadpool_limits
 
 import lstm_da
@@ -23,7 +24,6 @@ from lstm_da.training.dataset import prepare
 from lstm_da.training.evaluation import evaluate, evaluate_baseline, predictions
 from lstm_da.training.loop import train
 from lstm_da.training.recipes import QUICK
-from lstm_da.training.transfer import extend_vocabulary, recipe_for, transfer
 
 QUESTIONS = ("qy", "qw", "qy^d", "qw^d", "qo", "qh", "qrr", "^g", "br")
 MEETINGS = 5

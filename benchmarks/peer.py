@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from lstm_da.models.inputs import Batch, Design, Sequences, Weights
+from lstm_da.models.design import Design
+from lstm_da.models.inputs import Batch, Sequences, Weights
 from lstm_da.models.sharing import classifier_of, tagger_of
 from lstm_da.models.tagger import end_labels
 from lstm_da.nn.bilstm import Layer
@@ -76,7 +78,8 @@ class Model3(nn.Module):
         windows = encodings[pad(*batch.windows)]
         act_logits = _last(self.history(windows)[0], batch.windows.lengths) @ W_act + b_act
         tasks = [(word_logits, end_labels(batch.segment_lengths)), (act_logits, batch.acts)]
-        return sum(nn.functional.cross_entropy(z, torch.from_numpy(y)) for z, y in tasks)
+        sums = (cross_entropy(z, torch.from_numpy(y), reduction="sum") for z, y in tasks)
+        return sum(sums) / len(word_logits)
 
     def train_step(self, batch: Batch) -> None:
         self.optimiser.zero_grad()

@@ -14,9 +14,9 @@ import sys, time
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.training.dataset import prepare
 from lstm_da.training.loop import train
-from lstm_da.training.recipes import RECIPES
+from lstm_da.training.recipes import PAPER, QUICK
 
-recipe = RECIPES[sys.argv[2]].resized(int(sys.argv[3]), epochs=1)
+recipe = {"quick": QUICK, "paper": PAPER}[sys.argv[2]].resized(int(sys.argv[3]), epochs=1)
 data = prepare(load_corpus(sys.argv[1]), recipe)
 began = time.perf_counter()
 train(data, recipe.design("3"), recipe)

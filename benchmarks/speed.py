@@ -103,9 +103,12 @@ def require_agreement(weights: Weights, batch: Batch) -> None:
     gradients = peer.as_torch(dlayers)
     pairs += [(gradient, getattr(lstm, name).grad) for name, gradient in gradients.items()]
 
-    loss, dweights = value_and_grad(lambda w: sum(cascade.losses(w, DESIGN, batch).values()))(
-        weights
-    )
+    def joint_loss(weights: Weights) -> Any:
+        acts_a_word = len(batch.acts) / len(batch.turns.ids)
+        losses = cascade.losses(weights, DESIGN, batch)
+        return PAPER.joint_loss(losses, DESIGN.model.per_act, acts_a_word)
+
+    loss, dweights = value_and_grad(joint_loss)(weights)
     model = peer.Model3(weights, DESIGN, dropout=0, packed=True)
     (their_loss := model.loss(batch)).backward()
     pairs += [

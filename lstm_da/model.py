@@ -10,9 +10,9 @@ from lstm_da.corpus.acts import act_names
 from lstm_da.corpus.dialog import TaggedSegment, takes_over
 from lstm_da.corpus.tokens import cut, stands_apart, tokenise
 from lstm_da.files import PACKAGE
-from lstm_da.models.family import family
-from lstm_da.models.inputs import Prediction, Sequences
-from lstm_da.training.storage import Stored, save_weights
+from lstm_da.models.inputs import Prediction, Turns
+from lstm_da.saving.weights import Stored, save_weights
+from lstm_da.threads import one_thread
 from lstm_da.views.page import fragment
 
 BUNDLED = PACKAGE / "bundled.npz"
@@ -91,10 +91,11 @@ class Listener:
         self.turns += 1
         return tagged
 
+    @one_thread()
     def _predict(self, ids: ndarray, new_speaker: bool) -> Prediction:
         weights, design = self.model.weights, self.model.design
-        turn = Sequences(ids, np.array([len(ids)]))
-        return family(design).predict(weights, design, turn, np.array([new_speaker]), self.memory)
+        turn = Turns(ids, np.array([len(ids)]), np.array([new_speaker]))
+        return Prediction(*design.model.predict(weights, design, turn, self.memory))
 
 
 def _mend_words(

@@ -2,6 +2,7 @@ import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -10,7 +11,13 @@ from hypothesis import settings
 from lstm_da.cli import main
 from lstm_da.corpus.labelled import write_labelled
 from lstm_da.corpus.sources import load_corpus
+from lstm_da.models import best
+from lstm_da.models.sharing import SHARING
+from lstm_da.selfcheck import TINY
 from lstm_da.training.recipes import QUICK
+
+DESIGNS = {name: TINY.design(name) for name in SHARING} | {"best": TINY.design(best.MODEL)}
+PROJECTS = Path(__file__).parents[1] / "tutorials" / "projects"
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

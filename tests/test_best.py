@@ -1,6 +1,5 @@
-"""The additions of the recipe `best`."""
+"""What the bundled model adds to Model 3."""
 
-from functools import cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -8,17 +7,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lstm_da.corpus.vocabulary import NO_MARK, UNKNOWN
-from lstm_da.models.decoding import surest_cuts
+from lstm_da.corpus.vocabulary import NO_MARK, UNKNOWN, build_vocabulary
+from lstm_da.models import best
+from lstm_da.models.best import regularisers
+from lstm_da.models.best.decoding import surest_cuts
+from lstm_da.models.best.network import CONSTANTS
 from lstm_da.models.echoes import REACH, echo_distances, echoes
 from lstm_da.models.inputs import Sequences
 from lstm_da.models.tagger import end_labels
-from lstm_da.training import regularisers
-from lstm_da.training.batches import make_batch
+from lstm_da.training.batches import batch_for
 from lstm_da.training.dataset import prepare
-from lstm_da.training.evaluation import mean_losses, predictions
-from lstm_da.training.loop import train
-from lstm_da.training.recipes import BEST
+from lstm_da.training.loop import begin, train
+
+RECIPE = best.RECIPE._replace(embedding=4, hidden=4, epochs=1)
+DESIGN = RECIPE.design(best.MODEL)
 
 
 def as_turns(turns):
@@ -45,35 +47,50 @@ def test_a_word_that_is_not_repeated_gets_nothing_added():
 
 
 @pytest.fixture(scope="module")
-def batch(practice):
-    data = prepare(practice, BEST).train
-    return make_batch(data, np.arange(data.turns), history=0)
+def data(small):
+    return prepare(small, RECIPE, vocabulary=build_vocabulary(small.train, text="punctuated"))
 
 
-def test_hiding_words_leaves_the_marks_and_the_original(batch):
-    before = batch.turns.ids.copy()
-    after = regularisers.hide_words(batch, np.random.default_rng(0)).turns.ids
+@pytest.fixture(scope="module")
+def ids(practice):
+    return prepare(practice, RECIPE, "punctuated").train.ids
+
+
+def test_hiding_words_leaves_the_marks_and_the_original(ids):
+    before = ids.copy()
+    after = regularisers.hide_words(ids, np.random.default_rng(0))
     changed = after != before
     assert set(after[changed]) == {UNKNOWN}
     assert not changed[:, 1].any()
-    assert np.array_equal(batch.turns.ids, before)
+    assert np.array_equal(ids, before)
 
 
 @pytest.mark.parametrize(("row", "share"), [(11, 0.04), (5000, 0.27), (30_000, 0.5)])
-def test_rarer_words_are_hidden_more_often_but_none_always(row, share, batch):
-    one_word = batch._replace(turns=as_turns([[row] * 10_000]))
-    after = regularisers.hide_words(one_word, np.random.default_rng(0)).turns.ids
+def test_rarer_words_are_hidden_more_often_but_none_always(row, share):
+    after = regularisers.hide_words(np.full((10_000, 1), row), np.random.default_rng(0))
     assert np.mean(after == UNKNOWN) == pytest.approx(share, abs=0.02)
 
 
-def test_batches_keep_none_half_or_all_of_their_marks(batch):
-    rng, before = np.random.default_rng(0), batch.turns.ids
-    shares = set()
+def test_batches_keep_none_half_or_all_of_their_marks(ids):
+    rng, shares = np.random.default_rng(0), set()
     for _ in range(100):
-        after = regularisers.hide_marks(batch, rng).turns.ids
-        assert np.array_equal(after[:, 0], before[:, 0])
-        shares.add(round(np.sum(after[:, 1] != NO_MARK) / np.sum(before[:, 1] != NO_MARK), 1))
+        after = regularisers.hide_marks(ids, rng)
+        assert np.array_equal(after[:, 0], ids[:, 0])
+        shares.add(round(np.sum(after[:, 1] != NO_MARK) / np.sum(ids[:, 1] != NO_MARK), 1))
     assert shares == {0, 0.5, 1}
+
+
+def test_words_and_marks_are_hidden_in_training_only(data):
+    turns, rng = np.arange(data.train.turns), np.random.default_rng(0)
+    assert np.array_equal(batch_for(DESIGN, data.train, turns).turns.ids, data.train.ids)
+    hidden = [batch_for(DESIGN, data.train, turns, rng).turns.ids for _ in range(5)]
+    assert (np.array(hidden) != data.train.ids).any(axis=(0, 1)).all()
+
+
+def test_the_markup_target_is_each_words_own_marks(data, small):
+    markup = batch_for(DESIGN, data.train, np.array([1, 4])).markup
+    marks = small.train[0].turns[1].marks + small.train[0].turns[4].marks
+    assert markup[:, :4].tolist() == [[kind in mark for kind in "?!.,"] for mark in marks]
 
 
 def test_decay_follows_the_rate_and_spares_the_biases():
@@ -83,24 +100,22 @@ def test_decay_follows_the_rate_and_spares_the_biases():
     assert weights["layer.b"].tolist() == [1, 1]
 
 
-@pytest.fixture(scope="module")
-def outcome(small):
-    """All that a very short training comes to, with these additions."""
-
-    @cache
-    def of(additions):
-        recipe = BEST._replace(embedding=4, hidden=4, epochs=1, additions=additions)
-        data, design = prepare(small._replace(train=small.train[:1]), recipe), recipe.design("3")
-        weights = train(data, design, recipe).weights
-        cuts = [p.segment_lengths.tolist() for _, p in predictions(weights, design, data.dev, 0)]
-        return mean_losses(weights, design, data.dev), cuts
-
-    return of
+def test_each_loss_has_its_weight(data):
+    """With every weight at zero, each prediction is a guess among equals."""
+    weights = {name: 0 * array for name, array in begin(data, DESIGN, RECIPE).best.items()}
+    losses = best.MODEL.losses(weights, DESIGN, batch_for(DESIGN, data.train, np.arange(5)))
+    act, coin = np.log(len(data.vocabulary.acts)), np.log(2)
+    expected = {"segmentation": 15 * coin, "recognition": act, "markup": 2 * 11 * coin}
+    assert losses == pytest.approx(expected | {"word acts": act / 2}, rel=1e-5)
 
 
-@pytest.mark.parametrize("name", BEST.additions)
-def test_every_addition_that_the_recipe_names_does_something(name, outcome):
-    assert outcome(tuple(a for a in BEST.additions if a != name)) != outcome(BEST.additions)
+def test_training_moves_every_head_decays_unused_rows_and_leaves_the_constants(data):
+    first, last = begin(data, DESIGN, RECIPE).best, train(data, DESIGN, RECIPE).weights
+    assert all(last[name].tolist() == [1] for name in CONSTANTS)
+    # Decay spares the biases, so only a gradient can have moved them.
+    assert all((last[name] != first[name]).any() for name in last if name.endswith(".b"))
+    slash = 6  # no word has this mark
+    assert (abs(last["shared.embedding"][slash]) < abs(first["shared.embedding"][slash])).all()
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -2,19 +2,23 @@
 
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import joblib
 import pytest
 
+import lstm_da
 from lstm_da.errors import UserError
-from lstm_da.experiments import grid
-from lstm_da.experiments.folder import empty_results, read_results
+from lstm_da.experiments import jobs, workers
+from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.grid import compare
-from lstm_da.training.dataset import prepare
+from lstm_da.files import PACKAGE
 
 
 def runs_in(folder):
@@ -54,18 +58,25 @@ def test_the_command_prints_a_table_and_draws_it(cli, small_folder, tmp_path):
 
 @pytest.fixture
 def trained(monkeypatch):
-    cells, complete_run = [], grid.complete_run
+    points = []
     monkeypatch.setattr(
-        grid, "complete_run", lambda *job: cells.append(job[0]) or complete_run(*job)
+        workers, "do_job", lambda job, *rest: points.append(job.point) or jobs.do_job(job, *rest)
     )
-    return cells
+    return points
 
 
-def test_more_seeds_reuse_finished_runs_and_fewer_lose_none(small, recipe, tmp_path, trained):
+def test_more_seeds_reuse_finished_runs_and_fewer_lose_none(
+    small, recipe, tmp_path, trained, capsys
+):
     for seeds in (1, 2, 1):
         results, _ = compare(small, recipe, models=["3"], seeds=seeds, out=tmp_path, jobs=1)
         assert len(results["runs"]) == seeds
-    assert [cell.seed for cell in trained] == [0, 1]
+    assert [point.seed for point in trained] == [0, 1]
+    assert re.findall(r"Reused (\d of \d)", capsys.readouterr().err) == [
+        "0 of 1",
+        "1 of 2",
+        "1 of 1",
+    ]
     assert len(runs_in(tmp_path)) == 2
 
 
@@ -76,7 +87,7 @@ def test_other_settings_never_mix_with_a_folder(small, recipe, tmp_path):
     with pytest.raises(UserError, match="epochs 2, not 1"):
         compare(small, recipe._replace(epochs=1), **options)
     with pytest.raises(UserError, match="other data"):
-        compare(small._replace(test=small.dev), recipe, **options)
+        compare(small._replace(test=small.test[:1]), recipe, **options)
     assert (tmp_path / "results.json").read_bytes() == before
 
     (tmp_path / "results.json").unlink()
@@ -84,13 +95,96 @@ def test_other_settings_never_mix_with_a_folder(small, recipe, tmp_path):
         compare(small, recipe, text="punctuated", **options)
 
 
-def test_runs_from_before_a_change_of_method_are_kept_apart(small, recipe, tmp_path):
-    old = empty_results(prepare(small, recipe), recipe)
-    del old["settings"]["method"]
-    (tmp_path / "results.json").write_text(json.dumps(old))
-    with pytest.raises(UserError, match="another release's training"):
+def test_a_folder_of_an_earlier_release_opens_and_is_left_alone(small, recipe, tmp_path):
+    old = Path(shutil.copy(Path(__file__).parent / "format_1" / "results.json", tmp_path))
+    before = old.read_bytes()
+    with pytest.raises(UserError, match="other code"):
         compare(small, recipe, out=tmp_path)
-    assert read_results(tmp_path) == old
+    assert old.read_bytes() == before
+    assert {run["cell"] for run in read_results(tmp_path)["runs"]} == {"lstm"}
+
+
+def test_an_edited_package_trains_again_but_a_new_comment_does_not(small_folder, tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "lstm_da", ignore=shutil.ignore_patterns("*.npz"))
+    source = tmp_path / "lstm_da" / "nn" / "lstm.py"
+    command = [
+        "compare",
+        "--corpus",
+        small_folder,
+        "--models",
+        "3",
+        "--seeds",
+        "1",
+        "--epochs",
+        "1",
+    ]
+    notes = []
+    for old, new in [("", ""), ("# NumPy", "#\n    # NumPy"), ("tanh(c)", "tanh(2 * c)")]:
+        source.write_text(source.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+        arguments = [sys.executable, "-m", "lstm_da", *command]
+        notes += re.findall(
+            r"Reused (\d) of 1 runs from (\S+)",
+            subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stderr,
+        )
+    assert [reused for reused, _ in notes] == ["0", "1", "0"]
+    assert notes[0][1] == notes[1][1] != notes[2][1]
+
+
+def test_workers_refuse_to_run_other_code_than_was_planned(small, recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr("lstm_da.training.loop.clip", lambda gradient, limit: 0 * gradient)
+    with pytest.raises(UserError, match="edited or a module patched"):
+        compare(small, recipe, models=["3"], seeds=2, out=tmp_path, jobs=2)
+    assert not runs_in(tmp_path)
+
+
+@pytest.mark.parametrize("left", [b"", b"\0" * 99, None], ids=["empty", "zeros", "cut short"])
+@pytest.mark.parametrize("damaged", ["results.json", "runs/*.json", "runs/*.npz", "**/*.*"])
+def test_what_a_power_cut_damaged_is_done_again(damaged, left, small, recipe, tmp_path):
+    options = {"models": ["single-step"], "seeds": 1, "out": tmp_path}
+    whole, _ = compare(small, recipe, **options)
+    (weights,) = tmp_path.glob("runs/*.npz")
+    for file in list(tmp_path.glob(damaged)):
+        file.write_bytes(file.read_bytes()[:200] if left is None else left)
+    for ending in (".checkpoint", ".progress"):
+        weights.with_suffix(ending).write_bytes(left or b"")
+    assert compare(small, recipe, **options)[0] == whole
+    assert lstm_da.load(weights).design.model.name == "single-step"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my notes",
+        "[1, 2]",
+        '{"settings": 3}',
+        '{"version": "2.1", "settings": {}, "runs": []}',
+        '{"version": 1, "settings": {}, "corpus": {}, "commands": [], "runs": [{"loss": 1}]}',
+    ],
+)
+def test_someone_elses_results_get_one_message_and_are_kept(text, refusal, small_folder, tmp_path):
+    (tmp_path / "results.json").write_text(text)
+    assert "not lstm_da's" in refusal("compare", "--corpus", small_folder, "--out", tmp_path)
+    assert (tmp_path / "results.json").read_text() == text
+
+
+def test_conversations_in_two_splits_are_named(small, recipe, tmp_path, capsys):
+    renamed = small.train[1]._replace(name="again")
+    options = {"models": ["single-step"], "seeds": 1, "out": tmp_path}
+    with pytest.raises(UserError, match="every test conversation is also in train"):
+        compare(small._replace(test=[renamed]), recipe, **options)
+    compare(small._replace(test=[*small.test, renamed]), recipe, **options)
+    assert "1 of the test conversations, such as 'again', also" in capsys.readouterr().err
+
+
+def test_ctrl_c_while_the_libraries_load_gives_one_line(cli, monkeypatch):
+    def interrupted_import(name):
+        try:
+            signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            raise ImportError("this is what a half-loaded library says") from None
+
+    monkeypatch.setattr("lstm_da.cli.import_module", interrupted_import)
+    assert cli("compare") == (130, "", "lstm-da: stopped: the same command goes on from here\n")
 
 
 def test_other_settings_get_another_default_folder(small, recipe, tmp_path, monkeypatch):
@@ -107,7 +201,7 @@ def test_the_active_joblib_backend_is_used(small, recipe, tmp_path, trained):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
-@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT", "SIGTERM"])
 def test_a_stopped_comparison_ends_with_the_figures_of_an_unbroken_one(
     stop, cli, small_folder, tmp_path
 ):
@@ -132,8 +226,10 @@ def test_a_stopped_comparison_ends_with_the_figures_of_an_unbroken_one(
     ) as process:
         while len(list(broken.glob("runs/*.checkpoint"))) < 1 and process.poll() is None:
             time.sleep(0.005)
-        os.killpg(process.pid, getattr(signal, stop))
-        process.communicate()
+        # A terminal's Ctrl-C reaches the workers too, but `kill` only their parent.
+        (os.kill if stop == "SIGTERM" else os.killpg)(process.pid, getattr(signal, stop))
+        _, err = process.communicate(timeout=120)  # it waits for every process that holds the pipe
+    assert "Traceback" not in err
     assert process.returncode != 0
     assert list(broken.glob("runs/*.checkpoint"))
 

@@ -5,35 +5,44 @@ import numpy as np
 import pytest
 from autograd import grad
 from autograd.tracer import Box, getval
+from conftest import DESIGNS
 
-from lstm_da.models.family import family
 from lstm_da.nn import lstm
+from lstm_da.nn.cells import LSTM
 from lstm_da.nn.gradcheck import check_gradients
 from lstm_da.nn.layers import dropout
-from lstm_da.training import selfcheck
-from lstm_da.training.selfcheck import DESIGNS, check_design, tiny_problem
+from lstm_da.selfcheck import TINY, check_design, tiny_problem
+
+FAULTY = """
+from lstm_da.nn.lstm import cell
+blocks, states = 4, 2
+
+def step(*inputs):
+    h, c, backward = cell(*inputs)
+    return h, c, lambda dh, dc: backward(dh, 0 * dc)
+"""
 
 
 @pytest.mark.parametrize("name", DESIGNS)
-def test_every_array_has_the_right_gradient(name):
+def test_every_array_has_a_gradient_and_it_is_right(name):
     report = check_design(DESIGNS[name])
     assert report, report
-    assert report.worst.keys() == tiny_problem(DESIGNS[name])[0].keys()
+    # Zero would equal zero for an array that the loss had lost sight of.
+    weights, batch = tiny_problem(design := DESIGNS[name])
+    gradients = grad(lambda w: sum(design.model.losses(w, design, batch).values()))(weights)
+    assert all(gradient.any() != n.endswith(".on") for n, gradient in gradients.items())
 
 
-def test_a_planted_fault_is_caught(monkeypatch, cli):
-    right_cell = lstm.cell
+def test_the_plain_rnn_has_the_right_gradient():
+    assert check_design(TINY.design("3", cell="rnn"))
 
-    def cell_that_forgets_the_cell_path(z, c_before):
-        h, c, backward = right_cell(z, c_before)
-        return h, c, lambda dh, dc: backward(dh, 0 * dc)
 
-    monkeypatch.setattr(lstm, "cell", cell_that_forgets_the_cell_path)
-    monkeypatch.setattr("lstm_da.cli.gradcheck.DESIGNS", {"M": selfcheck.DESIGNS["single-step"]})
-    status, out, _ = cli("gradcheck")
+def test_a_planted_fault_is_caught(cli, tmp_path):
+    (tmp_path / "faulty.py").write_text(FAULTY)
+    status, out, _ = cli("gradcheck", "--model", "single-step", "--cell", tmp_path / "faulty.py")
     assert status == 1
-    assert "tagger.bilstm0.U of M" in out
-    assert "tagger.output.W of M" not in out  # it lies above the fault
+    assert "tagger.bilstm0.U of single-step, faulty" in out
+    assert "tagger.output.W of" not in out  # it lies above the fault
 
 
 @pytest.mark.parametrize("fault", [1.001, np.nan])
@@ -53,19 +62,19 @@ def test_float32_stays_float32(name, monkeypatch):
     design = DESIGNS[name]
     weights, batch = tiny_problem(design)
     weights = {name: array.astype(np.float32) for name, array in weights.items()}
-    seen, make_box, right_cell = set(), Box.__init__, lstm.cell
+    seen, make_box = set(), Box.__init__
 
     def watched_box(box, value, *others):
         if not isinstance(value, dict):
             seen.add(np.asarray(getval(value)).dtype)
         make_box(box, value, *others)
 
-    def watched_cell(z, c_before):
-        h, c, backward = right_cell(z, c_before)
+    def watched_cell(*inputs):
+        h, c, backward = lstm.cell(*inputs)
         return h, c, lambda dh, dc: seen.add(dh.dtype) or backward(dh, dc)
 
     monkeypatch.setattr(Box, "__init__", watched_box)
-    monkeypatch.setattr(lstm, "cell", watched_cell)
+    design = design._replace(cell=LSTM._replace(step=watched_cell))
     drop = dropout(0.3, np.random.default_rng(0))
-    grad(lambda w: sum(family(design).losses(w, design, batch, drop).values()))(weights)
+    grad(lambda w: sum(design.model.losses(w, design, batch, drop).values()))(weights)
     assert seen == {np.dtype(np.float32)}

@@ -3,20 +3,21 @@
 import numpy as np
 import pytest
 from autograd import grad
+from conftest import DESIGNS
 
 from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.model import Model
 from lstm_da.models import cascade
 from lstm_da.models.classifier import history_windows
-from lstm_da.models.family import family
 from lstm_da.models.sharing import classifier_of, tagger_of
 from lstm_da.models.tagger import cut_turns
 from lstm_da.nn.layers import no_dropout, softmax
+from lstm_da.saving.weights import load_weights
+from lstm_da.selfcheck import TINY, tiny_problem
 from lstm_da.training.batches import encode, make_batch
 from lstm_da.training.loop import train_step
 from lstm_da.training.optimisers import Momentum
-from lstm_da.training.selfcheck import DESIGNS, tiny_problem
-from lstm_da.training.storage import load_weights
+from lstm_da.training.sparse import UsedRows
 
 
 def what_is_shared(weights, design):
@@ -29,14 +30,14 @@ def what_is_shared(weights, design):
     ("model", "shared"), [(1, (False, {False})), (2, (True, {False})), (3, (True, {True}))]
 )
 def test_sharing_survives_update_save_and_load(model, shared, small, tmp_path):
-    design, vocabulary = DESIGNS[f"Model {model}"], build_vocabulary(small.train)
+    design, vocabulary = DESIGNS[str(model)], build_vocabulary(small.train)
     rng = np.random.default_rng(0)
     weights = cascade.new_weights(rng, design, vocabulary.rows, len(vocabulary.acts))
     before = {name: array.copy() for name, array in weights.items()}
     assert what_is_shared(weights, design) == shared
 
     batch = make_batch(encode(small.train, vocabulary), np.arange(8), design.history)
-    train_step(Momentum(weights, 0.1), design, batch, no_dropout, 0.5)
+    train_step(UsedRows(Momentum(weights, 0.1)), design, TINY, batch, no_dropout)
     assert all((weights[name] != before[name]).any() for name in weights)
     assert what_is_shared(weights, design) == shared
 
@@ -48,7 +49,7 @@ def test_sharing_survives_update_save_and_load(model, shared, small, tmp_path):
 
 def test_dropout_stands_only_where_the_paper_has_it():
     """After the embedding and between the BiLSTM's layers, in each head: not before the history."""
-    design = DESIGNS["Model 2"]
+    design = DESIGNS["2"]
     weights, batch = tiny_problem(design)
     dropped = []
     cascade.losses(weights, design, batch, lambda x: dropped.append(x.shape) or x)
@@ -61,7 +62,7 @@ def test_dropout_stands_only_where_the_paper_has_it():
 
 def test_a_shared_gradient_is_the_sum_of_the_two_heads():
     """Model 1, given two copies of Model 3's arrays, shows each head's share by itself."""
-    tied, batch = tiny_problem(DESIGNS["Model 3"])
+    tied, batch = tiny_problem(DESIGNS["3"])
     untied = {
         name.replace("shared", head): array.copy()
         for name, array in tied.items()
@@ -71,7 +72,7 @@ def test_a_shared_gradient_is_the_sum_of_the_two_heads():
     def gradients(weights, model):
         return grad(lambda w: sum(cascade.losses(w, DESIGNS[model], batch).values()))(weights)
 
-    together, apart = gradients(tied, "Model 3"), gradients(untied, "Model 1")
+    together, apart = gradients(tied, "3"), gradients(untied, "1")
     shared = [name for name in tied if name.startswith("shared")]
     assert len(shared) == 7
     for name in shared:
@@ -96,18 +97,18 @@ def test_a_turns_last_word_always_ends_a_segment():
 def random_model(name, conversations):
     design, vocabulary = DESIGNS[name], build_vocabulary(conversations)
     rng = np.random.default_rng(3)
-    shaped = family(design).new_weights(rng, design, vocabulary.rows, len(vocabulary.acts))
+    shaped = design.model.new_weights(rng, design, vocabulary.rows, len(vocabulary.acts))
     weights = {name: rng.normal(size=array.shape) for name, array in shaped.items()}
     weights["tagger.output.b"][:] = 0
     return weights, design, vocabulary
 
 
-@pytest.mark.parametrize("name", ["Model 2", "best"])
+@pytest.mark.parametrize("name", ["2", "best"])
 def test_one_conversation_does_not_reach_into_the_next(name, small):
     weights, design, vocabulary = random_model(name, small.train)
     both, alone = encode(small.train[:2], vocabulary), encode(small.train[1:2], vocabulary)
     together, apart = (
-        family(design).act_logits(weights, design, make_batch(data, np.arange(data.turns), 2))
+        design.model.act_logits(weights, design, make_batch(data, np.arange(data.turns), 2))
         for data in (both, alone)
     )
     np.testing.assert_allclose(together[-len(apart) :], apart, atol=1e-10)
@@ -116,21 +117,19 @@ def test_one_conversation_does_not_reach_into_the_next(name, small):
 @pytest.mark.parametrize("name", DESIGNS)
 def test_turn_by_turn_equals_all_at_once_so_no_later_turn_is_seen(name, small):
     weights, design, vocabulary = random_model(name, small.train)
-    data, predict = encode(small.train, vocabulary), family(design).predict
-    whole = predict(
-        weights, design, make_batch(data, np.arange(12), 2).turns, np.ones(12, bool), None
-    )
+    data, predict = encode(small.train, vocabulary), design.model.predict
+    whole = predict(weights, design, make_batch(data, np.arange(12), 2).turns, None)
 
     memory, pieces = None, []
     for turn in range(12):
         words = make_batch(data, np.array([turn]), 2).turns
-        _, probabilities, memory = predict(weights, design, words, np.ones(1, bool), memory)
+        _, probabilities, memory = predict(weights, design, words, memory)
         pieces.append(probabilities)
         assert len(memory) <= design.history
     np.testing.assert_allclose(np.concatenate(pieces), whole.probabilities, atol=1e-10)
 
 
-@pytest.mark.parametrize("name", ["Model 1", "best"])
+@pytest.mark.parametrize("name", ["1", "best"])
 def test_the_classifier_and_its_history_see_the_predicted_segments(name, small):
     weights, design, vocabulary = random_model(name, small.train)
     weights["tagger.output.b"][:] = [1000, 0]  # never split
@@ -144,8 +143,6 @@ def test_the_classifier_and_its_history_see_the_predicted_segments(name, small):
         for t in (turns, merged)
     )
     assert len(reference.acts) > len(as_predicted.acts)
-    prediction = family(design).predict(
-        weights, design, reference.turns, np.ones(len(turns), bool), None
-    )
-    expected = softmax(family(design).act_logits(weights, design, as_predicted))
+    prediction = design.model.predict(weights, design, reference.turns, None)
+    expected = softmax(design.model.act_logits(weights, design, as_predicted))
     np.testing.assert_allclose(prediction.probabilities, expected, atol=1e-10)

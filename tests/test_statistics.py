@@ -53,6 +53,7 @@ def test_the_history_is_chosen_on_dev():
     grid = [
         {
             "model": "1",
+            "cell": "lstm",
             "history": k,
             "seed": 0,
             "strict": {"joint": test},

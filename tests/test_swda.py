@@ -104,6 +104,15 @@ def test_the_download_happens_once_and_names_the_licence(archive, served, tmp_pa
     assert "CC BY-NC-SA 3.0" in capsys.readouterr().err
 
 
+def test_the_download_waits_out_a_stall(archive, served, tmp_path, monkeypatch):
+    waits, settimeout = [], socket.socket.settimeout
+    monkeypatch.setattr(
+        socket.socket, "settimeout", lambda s, t: waits.append(t) or settimeout(s, t)
+    )
+    fetch_swda(served, hashlib.sha256(archive.read_bytes()).hexdigest(), tmp_path / "cache")
+    assert max(filter(None, waits)) >= 60
+
+
 def test_a_download_with_the_wrong_hash_is_not_kept(served, tmp_path):
     with pytest.raises(UserError, match="wrong checksum"):
         fetch_swda(served, "0" * 64, tmp_path / "cache")

@@ -4,16 +4,19 @@ from autograd import grad
 
 from lstm_da.corpus.vocabulary import UNKNOWN
 from lstm_da.errors import UserError
-from lstm_da.models import cascade
-from lstm_da.models.sharing import SHARING
-from lstm_da.nn.layers import no_dropout
+from lstm_da.models import best, cascade
+from lstm_da.models.sharing import SHARING, tagger_of
+from lstm_da.models.tagger import end_labels, tag_words
+from lstm_da.nn.layers import SomeRows, embed, log_softmax, no_dropout
+from lstm_da.saving.checkpoint import restore_checkpoint, save_checkpoint
 from lstm_da.scoring import scores
 from lstm_da.training.batches import make_batch, shuffled_turns
 from lstm_da.training.dataset import prepare
 from lstm_da.training.evaluation import evaluate, mean_losses
-from lstm_da.training.loop import dev_totals, train, train_step
+from lstm_da.training.loop import begin, train, train_step
 from lstm_da.training.optimisers import Adam, Momentum
-from lstm_da.training.recipes import BEST, PAPER
+from lstm_da.training.recipes import PAPER, QUICK
+from lstm_da.training.sparse import UsedRows
 
 
 @pytest.mark.parametrize("model", [*SHARING, "best"])
@@ -22,7 +25,7 @@ def test_each_model_overfits_a_tiny_corpus(model, small, recipe):
     tiny = small._replace(train=[call, call], dev=[call], test=[call])
     recipe = recipe._replace(embedding=16, hidden=16, epochs=40, rate=0.04, dropout=0, batch=8)
     if model == "best":
-        model, recipe = "3", recipe._replace(additions=BEST.additions)
+        model, recipe = best.MODEL, recipe._replace(balance=None)
     data, design = prepare(tiny, recipe), recipe.design(model)
     figures = scores(evaluate(train(data, design, recipe).weights, design, data.test).values())
     assert len(call.segments) > len(call.turns)
@@ -40,14 +43,18 @@ def test_a_resumed_run_equals_an_unbroken_one(optimiser, small, recipe, tmp_path
     recipe = recipe._replace(epochs=3, optimiser=optimiser, schedule="halve")
     data, design, saved = prepare(small, recipe), recipe.design("3"), tmp_path / "saved"
 
-    def interrupt(curve):
+    def interrupt(state):
+        save_checkpoint(saved, state, "mine")
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train(data, design, recipe, checkpoint=saved, after_epoch=interrupt)
-    epochs = []
+        train(data, design, recipe, after_epoch=interrupt)
+    state, epochs = begin(data, design, recipe), []
+    restore_checkpoint(saved, state, "another's")
+    assert not state.curve
+    restore_checkpoint(saved, state, "mine")
     resumed = train(
-        data, design, recipe, checkpoint=saved, after_epoch=lambda c: epochs.append(len(c))
+        data, design, recipe, state=state, after_epoch=lambda s: epochs.append(len(s.curve))
     )
     unbroken = train(data, design, recipe)
     assert epochs == [2, 3]
@@ -61,7 +68,10 @@ def test_the_epoch_is_chosen_on_dev(small, recipe):
     data.dev.acts[:] = len(data.vocabulary.acts) - 1  # the more it learns, the worse it does here
     weights, epoch, curve = train(data, design, recipe)
     assert epoch < 4
-    assert sum(mean_losses(weights, design, data.dev).values()) == min(dev_totals(curve))
+    losses = mean_losses(weights, design, data.dev)
+    words, acts = len(data.dev.ids), len(data.dev.acts)
+    summed = words * losses["segmentation"] + acts * losses["recognition"]
+    assert summed / words == pytest.approx(min(e["loss"] for e in curve))
 
 
 def test_a_loss_that_is_not_finite_stops_training(small, recipe):
@@ -69,31 +79,74 @@ def test_a_loss_that_is_not_finite_stops_training(small, recipe):
     start = train(data, design, recipe).weights
     start["classifier.output.b"][0] = np.nan
     with pytest.raises(UserError, match="recognition loss is nan"):
-        train(data, design, recipe, start=start)
+        train(data, design, recipe, state=begin(data, design, recipe, weights=start))
 
 
-def test_sparse_momentum_equals_the_textbook_update(small, recipe):
+@pytest.mark.parametrize("balance", [1, 3])
+def test_steps_are_textbook_momentum_on_the_sum_of_all_cross_entropies(balance, small, recipe):
+    recipe = recipe._replace(clip=0.01, balance=balance)
     data, design = prepare(small, recipe), recipe.design("2")
-    sizes = data.vocabulary.rows, len(data.vocabulary.acts)
-    first = cascade.new_weights(np.random.default_rng(0), design, *sizes)
+
+    def loss(weights, batch):
+        labels = end_labels(batch.segment_lengths)
+        ends = log_softmax(tag_words(tagger_of(weights, design), batch.turns))
+        acts = log_softmax(cascade.act_logits(weights, design, batch))
+        of_words, of_acts = ends[range(len(ends)), labels], acts[range(len(acts)), batch.acts]
+        return -(of_words.sum() + balance * of_acts.sum()) / len(labels)
+
+    first = begin(data, design, recipe).best
     sparse, dense = ({n: w.astype(float) for n, w in first.items()} for _ in range(2))
-    optimiser, velocity = Momentum(sparse, rate=0.5), dict.fromkeys(dense, 0)
+    rows, velocity = UsedRows(Momentum(sparse, rate=0.5)), dict.fromkeys(dense, 0)
     for turns in np.arange(24).reshape(8, 3):
         batch = make_batch(data.train, turns, design.history)
-        train_step(optimiser, design, batch, no_dropout, 0.01)
-        gradients = grad(lambda w, b=batch: sum(cascade.losses(w, design, b).values()))(dense)
-        for name, gradient in gradients.items():
+        train_step(rows, design, recipe, batch, no_dropout)
+        for name, gradient in grad(loss)(dense, batch).items():
             velocity[name] = 0.9 * velocity[name] + np.clip(gradient, -0.01, 0.01)
             dense[name] -= 0.5 * velocity[name]
-    optimiser.catch_up()
+    rows.catch_up()
     for name in dense:
         np.testing.assert_allclose(sparse[name], dense[name], atol=1e-10)
 
 
-def test_adams_first_step_has_the_size_of_the_rate():
+def test_without_a_balance_the_means_are_added():
+    losses = {"segmentation": 0.25, "recognition": 2}
+    assert QUICK._replace(balance=None).joint_loss(losses, ["recognition"], 1 / 8) == 2.25
+    assert QUICK.joint_loss(losses, ["recognition"], 1 / 8) == 0.5
+
+
+def test_some_rows_answer_to_the_words_own_ids_and_to_no_others():
+    table = SomeRows(np.array([2, 7]), np.array([[20.0], [70.0]]))
+    assert embed(table, np.array([7, 2])).tolist() == table[[7, 2]].tolist() == [[70], [20]]
+    for absent in (0, 3, 8):
+        with pytest.raises(IndexError):
+            table[absent]
+
+
+def test_adam_against_figures_worked_out_on_paper():
     weights = {"w": np.zeros(2)}
-    Adam(weights, rate=0.1).step({"w": np.array([100.0, -0.1])})
+    adam = Adam(weights, rate=0.1)
+    adam.step({"w": np.array([100.0, -0.1])})
     assert weights["w"] == pytest.approx([-0.1, 0.1], rel=1e-4)
+    # With no gradient it coasts: a mean of 0.09 / 0.19 over the root of 0.000999 / 0.001999.
+    adam.step({"w": np.zeros(2)})
+    assert weights["w"] == pytest.approx([-0.167, 0.167], rel=1e-3)
+
+
+def test_the_rate_anneals_over_the_second_half(small, recipe):
+    recipe = recipe._replace(epochs=6, rate=0.04)
+    curve = train(prepare(small, recipe), recipe.design("single-step"), recipe).curve
+    assert [epoch["rate"] for epoch in curve] == pytest.approx([0.04] * 3 + [0.03, 0.02, 0.01])
+
+
+@pytest.mark.parametrize("slip", [{"schedule": "havle"}, {"optimiser": "Adam"}])
+def test_a_misspelt_setting_is_refused(slip, small, recipe):
+    with pytest.raises(UserError, match=next(iter(slip.values()))):
+        train(prepare(small, recipe), recipe.design("2"), recipe._replace(**slip))
+
+
+def test_renaming_a_recipe_changes_nothing():
+    assert best.RECIPE._replace(name="mine").design("3").history == 5
+    assert QUICK._replace(name="best").design("3") == QUICK.design("3")
 
 
 def test_the_papers_rate_halves_when_dev_does_not_improve():

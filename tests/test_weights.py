@@ -11,30 +11,46 @@ from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.tables import report
 from lstm_da.models.family import family
-from lstm_da.training import archive
-from lstm_da.training.transfer import extend_vocabulary, transfer
+from lstm_da.saving import archive
+from lstm_da.saving.transfer import extend_vocabulary, transfer
 
-FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format_{n}" for n in (1, 2))
+TESTS = Path(__file__).parent
+FORMAT_1, FORMAT_2 = TESTS / "format_1", TESTS / "format_2"
 
 
-@pytest.mark.parametrize(
-    ("weights", "answers", "reply"),
-    [
-        (FORMAT_1 / "model.npz", "answers.json", "Yeah. I do."),
-        (FORMAT_1 / "best.npz", "best_answers.json", "Yeah. I do."),
-        (FORMAT_2 / "best.npz", "best_answers.json", "Yeah. I do, I do."),
-    ],
-)
-def test_stored_weights_still_open_and_give_the_same_answers(weights, answers, reply):
-    tagged = lstm_da.load(weights).tag([("A", "Do you have one?"), ("B", reply)])
-    recorded = json.loads(weights.with_name(answers).read_text())
-    assert [[s.text, s.act] for s in tagged] == [answer[:2] for answer in recorded]
-    assert [s.confidence for s in tagged] == pytest.approx([a[2] for a in recorded], abs=2e-4)
+@pytest.mark.parametrize("stored", [*sorted(TESTS.glob("format_*/*.npz")), "bundled"], ids=str)
+def test_stored_weights_answer_a_whole_conversation_as_their_release_did(stored, tmp_path):
+    answers = FORMAT_2 / "bundled.json" if stored == "bundled" else stored.with_suffix(".json")
+    recorded = json.loads(answers.read_text())
+    lstm_da.load(stored).save(tmp_path / "again.npz")
+    for path in (stored, tmp_path / "again.npz"):
+        tagged = lstm_da.load(path).tag(json.loads((TESTS / "stored_turns.json").read_text()))
+        assert [[len(s.text.split()), s.act] for s in tagged] == [a[:2] for a in recorded]
+        assert [s.confidence for s in tagged] == pytest.approx([a[2] for a in recorded], abs=2e-4)
 
 
 def test_weights_in_format_1_can_be_trained_on(cli, small_folder, tmp_path):
     options = "--corpus", small_folder, "--epochs", 1, "--out", tmp_path / "m.npz"
     assert cli("train", "--init", FORMAT_1 / "best.npz", *options).status == 0
+
+
+@pytest.mark.parametrize(
+    ("start", "options", "model", "history"),
+    [
+        (FORMAT_2 / "single_step.npz", ["--model", 2], "2", 2),
+        (FORMAT_1 / "model.npz", ["--recipe", "best"], "best", 2),
+        (FORMAT_1 / "best.npz", ["--model", 3], "best", 3),
+        (FORMAT_1 / "best.npz", ["--cell", "rnn"], "3", 3),
+    ],
+)
+def test_init_trains_the_model_that_was_asked_for(
+    start, options, model, history, cli, small_folder, tmp_path
+):
+    rest = "--corpus", small_folder, "--epochs", 1, "--out", tmp_path / "m.npz"
+    assert cli("train", "--init", start, *options, *rest).status == 0
+    new = lstm_da.load(tmp_path / "m.npz")
+    assert (new.design.model.name, new.design.history) == (model, history)
+    assert new.training["recipe"]["balance"] == (None if model == "best" else 1)
 
 
 def test_results_in_format_1_still_open():
@@ -115,7 +131,7 @@ def test_transfer_keeps_what_was_learnt(model):
     old = lstm_da.load(FORMAT_1 / "model.npz")
     vocabulary = extend_vocabulary(old.vocabulary, Vocabulary(("zyzzyva", "the"), ("new", "b")))
     assert vocabulary.words == (*old.vocabulary.words, "zyzzyva")
-    design = old.design._replace(model=model)
+    design = old.design._replace(model=family(model))
     weights = transfer(old, design, vocabulary, seed=0)
     fresh = family(design).new_weights(np.random.default_rng(0), design, vocabulary.rows, 2)
     assert {n: w.shape for n, w in weights.items()} == {n: w.shape for n, w in fresh.items()}

@@ -2,24 +2,18 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from lstm_da.cli.arguments import parser
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, handling
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Set before NumPy loads: idle BLAS threads cost time to start and compete with parallel runs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
     argv = sys.argv[1:] if argv is None else argv
-    arguments = parser().parse_args(argv)
-    arguments.argv = argv
     try:
-        return import_module(f"lstm_da.cli.{arguments.command}").run(arguments) or 0
+        return _run(argv)
     except UserError as error:
         message = str(error)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -28,8 +22,27 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except KeyboardInterrupt:
-        again = ": the same command goes on from here" if arguments.command == "compare" else ""
+        again = ": the same command goes on from here" if "compare" in argv[:1] else ""
         print(f"lstm-da: stopped{again}", file=sys.stderr)
         return 130
     print(f"lstm-da: {message}", file=sys.stderr)
     return 1
+
+
+def _run(argv: Sequence[str]) -> int:
+    """Even the imports are in here, where Ctrl-C is caught."""
+    from lstm_da.cli.arguments import parser
+    from lstm_da.threads import start_with_one_thread
+
+    start_with_one_thread()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    arguments = parser().parse_args(argv)
+    arguments.argv = argv
+    # A library that is interrupted while it loads reports that it is broken, so let it finish.
+    pressed = []
+    with handling(signal.SIGINT, lambda number, frame: pressed.append(number)):
+        command = import_module(f"lstm_da.cli.{arguments.command}")
+    if pressed:
+        raise KeyboardInterrupt
+    return command.run(arguments) or 0

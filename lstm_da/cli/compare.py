@@ -7,15 +7,17 @@ from argparse import Namespace
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.experiments.grid import compare
 from lstm_da.experiments.tables import report
-from lstm_da.training.recipes import RECIPES
+from lstm_da.training.recipes import PAPER, QUICK
 
 
 def run(arguments: Namespace) -> None:
-    recipe = RECIPES[arguments.recipe].resized(arguments.conversations, arguments.epochs)
+    recipe = {"quick": QUICK, "paper": PAPER}[arguments.recipe]
+    recipe = recipe.resized(arguments.conversations, arguments.epochs)
     results, folder = compare(
         load_corpus(arguments.corpus),
-        recipe._replace(balance=arguments.balance),
+        recipe._replace(balance=getattr(arguments, "balance", recipe.balance)),
         models=arguments.models,
+        cells=arguments.cell,
         histories=arguments.history,
         seeds=arguments.seeds,
         text=arguments.text or "plain",

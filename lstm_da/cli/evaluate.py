@@ -14,7 +14,7 @@ from lstm_da.views.table import markdown, strict_table
 
 
 def run(arguments: Namespace) -> None:
-    model = lstm_da.load(arguments.weights)
+    model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)
     text = arguments.text or model.text
     if TEXTS.index(text) > TEXTS.index(model.vocabulary.text):
         raise UserError(

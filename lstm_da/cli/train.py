@@ -2,67 +2,66 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
+from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
-import lstm_da
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.errors import UserError
+from lstm_da.experiments.tables import title
 from lstm_da.files import require_writable
-from lstm_da.model import Model
+from lstm_da.model import BUNDLED, Model
+from lstm_da.models import best
+from lstm_da.models.design import Design
+from lstm_da.nn.cells import LSTM
+from lstm_da.saving.transfer import extend_vocabulary, transfer
+from lstm_da.saving.weights import load_weights
 from lstm_da.scoring import scores
+from lstm_da.selfcheck import try_out
 from lstm_da.training.dataset import prepare, provenance
 from lstm_da.training.evaluation import evaluate, evaluate_baseline
-from lstm_da.training.loop import Epoch, train
-from lstm_da.training.recipes import RECIPES
-from lstm_da.training.transfer import extend_vocabulary, recipe_for, transfer
+from lstm_da.training.loop import State, begin, train
+from lstm_da.training.recipes import PAPER, QUICK, Recipe
 from lstm_da.views.table import markdown, strict_table
+
+RECIPES = {recipe.name: recipe for recipe in (QUICK, PAPER, best.RECIPE)}
 
 
 def run(arguments: Namespace) -> None:
     require_writable(arguments.out)  # now, and not after an hour's training
     if arguments.out.exists() and arguments.out.stat().st_size and arguments.out.suffix != ".npz":
         raise UserError(f"{arguments.out}: exists, and is not an .npz file; choose another --out")
-    old = lstm_da.load(arguments.init) if arguments.init else None
-    recipe = RECIPES[arguments.recipe].resized(arguments.conversations, arguments.epochs)
-    recipe = recipe._replace(balance=arguments.balance)
-    model = arguments.model or (old.design.model if old else "3" if recipe.additions else None)
-    if model is None:
-        raise UserError("say which model to train: --model 1, 2, 3 or single-step")
-    if old:
-        recipe = recipe_for(old, recipe, model)
-        if model != old.design.model:
-            print(
-                f"{arguments.init} is Model {old.design.model}: taking the parts that fit",
-                file=sys.stderr,
-            )
-    if recipe.additions and model != "3":
-        raise UserError(
-            f"the recipe {recipe.name} builds on Model 3: give --model 3, or no --model"
-        )
-    history = old.design.history if old and arguments.history is None else arguments.history
-    design = recipe.design(model, history)
+    old = None
+    if arguments.init:  # --model and --cell name the new model, and also open an old one of yours
+        path = BUNDLED if arguments.init == "bundled" else Path(arguments.init)
+        old = Model(*load_weights(path, arguments.model, arguments.cell, only_if_needed=True))
+    recipe, design = _recipe_and_design(arguments, old)
+    try_out(design)
     text = arguments.text or (old.text if old else "plain")
 
-    corpus, vocabulary = load_corpus(arguments.corpus), None
+    corpus = load_corpus(arguments.corpus)
+    seen = best.training_text(text) if design.model == best.MODEL else text
+    vocabulary = build_vocabulary(corpus.train[: recipe.conversations], recipe.vocabulary, seen)
     if old:
-        new = build_vocabulary(corpus.train[: recipe.conversations], recipe.vocabulary)
-        vocabulary = extend_vocabulary(old.vocabulary, new)
+        vocabulary = extend_vocabulary(old.vocabulary, vocabulary)
     data = prepare(corpus, recipe, text, vocabulary)
     del corpus  # the arrays are a small fraction of its size
 
-    start = transfer(old, design, data.vocabulary, arguments.seed) if old else None
+    start = transfer(old, design, vocabulary, arguments.seed) if old else None
+    state = begin(data, design, recipe, arguments.seed, start)
+    # disable=None draws the bar on a terminal, and keeps it out of a log file.
+    bar = partial(tqdm, leave=False, unit="batch", disable=None)
     weights, epoch, curve = train(
-        data, design, recipe, arguments.seed, start=start, progress=True, after_epoch=_log
+        data, design, recipe, arguments.seed, state=state, progress=bar, after_epoch=_log
     )
     training = provenance(data, recipe, arguments.seed) | {"epoch": epoch, "curve": curve}
     if old:
         training["started_from"] = old.training
     Model(weights, design, data.vocabulary, training).save(arguments.out)
 
-    with threadpool_limits(1):
-        counts = {"this model": evaluate(weights, design, data.dev)}
+    counts = {"this model": evaluate(weights, design, data.dev)}
     counts[f"never split, always {data.vocabulary.acts[0]}"] = evaluate_baseline(data.dev)
     print(
         f"Trained on {len(data.train.names)} of the {data.available} training conversations of "
@@ -72,6 +71,36 @@ def run(arguments: Namespace) -> None:
     print(markdown(strict_table({name: scores(c.values()) for name, c in counts.items()})))
 
 
-def _log(curve: list[Epoch]) -> None:
-    losses = ", ".join(f"{task} {loss:.3f}" for task, loss in curve[-1]["dev"].items())
-    print(f"epoch {len(curve)}: dev loss: {losses}", file=sys.stderr)
+def _recipe_and_design(arguments: Namespace, old: Model | None) -> tuple[Recipe, Design]:
+    recipe = RECIPES[arguments.recipe].resized(arguments.conversations, arguments.epochs)
+    model, cell = arguments.model, arguments.cell or (old.design.cell if old else LSTM)
+    was_best = old is not None and old.design.model == best.MODEL
+    if recipe.name == "best" or (was_best and model in (None, "3") and cell in (LSTM, "lstm")):
+        if model not in (None, "3") or cell not in (LSTM, "lstm"):
+            raise UserError(
+                "the recipe best is a Model 3 of LSTMs: give no other --model or --cell"
+            )
+        model, recipe = best.MODEL, recipe._replace(balance=best.RECIPE.balance)
+    elif model is None:
+        if old is None:
+            raise UserError("say which model to train: --model 1, 2, 3, single-step or FILE.py")
+        model = "3" if was_best else old.design.model
+    recipe = recipe._replace(balance=getattr(arguments, "balance", recipe.balance))
+    if old is None:
+        return recipe, recipe.design(model, arguments.history, cell)
+
+    was = old.design
+    recipe = recipe._replace(embedding=was.embedding, hidden=was.hidden, layers=was.layers)
+    if was.model.has_history:
+        recipe = recipe._replace(history=was.history)
+    design = recipe.design(model, arguments.history, cell)
+    if (design.model.name, design.cell.name) == (was.model.name, was.cell.name):
+        return recipe._replace(rate=recipe.rate / 4), design  # smaller steps, to forget less
+    kind = f"{title(was.model.name)}, {was.cell.name}"
+    print(f"{arguments.init} is another kind ({kind}): taking the parts that fit", file=sys.stderr)
+    return recipe, design
+
+
+def _log(state: State) -> None:
+    losses = ", ".join(f"{task} {loss:.3f}" for task, loss in state.curve[-1]["dev"].items())
+    print(f"epoch {len(state.curve)}: dev loss: {losses}", file=sys.stderr)

@@ -1,5 +1,7 @@
 """Turn what the user gave as `--corpus` into train, dev and test conversations."""
 
+import sys
+from itertools import combinations
 from pathlib import Path
 
 from lstm_da.corpus.dialog import Conversation, Corpus
@@ -40,6 +42,26 @@ def split_by_conversation(name: str, conversations: list[Conversation]) -> Corpu
     tenth = max(1, len(conversations) // 10)
     train, held_out = conversations[: -2 * tenth], conversations[-2 * tenth :]
     return Corpus(name, train, held_out[:tenth], held_out[tenth:])
+
+
+def require_held_out(corpus: Corpus) -> None:
+    """Warn of conversations that stand in two splits, and refuse a test set with nothing new."""
+    said = {
+        split: {tuple(word for turn in c.turns for word in turn.words): c.name for c in part}
+        for split, part in corpus.splits.items()
+    }
+    if said["test"].keys() <= said["train"].keys():
+        raise UserError(
+            f"{corpus.name}: every test conversation is also in train, so the scores would show "
+            "only what was learnt by heart; keep some conversations for test alone"
+        )
+    for a, b in combinations(SPLITS, 2):
+        if names := [name for words, name in said[b].items() if words in said[a]]:
+            print(
+                f"Warning: {len(names)} of the {b} conversations, such as {names[0]!r}, also "
+                f"stand in {a}. That makes the scores look better than they are.",
+                file=sys.stderr,
+            )
 
 
 def _split_files(folder: Path) -> dict[str, Path]:

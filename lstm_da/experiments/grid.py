@@ -1,19 +1,26 @@
-"""Run a grid of model × history × seed, in parallel, going on from wherever it was stopped."""
+"""Run a grid of model × cell × history × seed, going on from wherever it was stopped."""
 
-import hashlib
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
-from threading import Event, Thread
-
-from joblib import Parallel, delayed
-from tqdm import tqdm
+from typing import Any
 
 from lstm_da.corpus.dialog import Corpus
-from lstm_da.experiments.folder import Results, empty_results, update_results
-from lstm_da.experiments.runs import Cell, complete_run, epochs_done
+from lstm_da.corpus.sources import require_held_out
+from lstm_da.errors import UserError
+from lstm_da.experiments.digest import digest
+from lstm_da.experiments.folder import Results, empty_results, ended_runs, update_results
+from lstm_da.experiments.jobs import Job, Point, code_digest
+from lstm_da.experiments.workers import do_jobs
+from lstm_da.models.design import Design
+from lstm_da.models.family import family
 from lstm_da.models.sharing import SHARING
+from lstm_da.nn.cells import CELLS, as_cell
+from lstm_da.selfcheck import try_out
 from lstm_da.training.dataset import prepare
 from lstm_da.training.recipes import QUICK, Recipe
 
@@ -22,8 +29,9 @@ def compare(
     corpus: Corpus,
     recipe: Recipe = QUICK,
     *,
-    models: Sequence[str] = tuple(SHARING),
-    histories: Sequence[int | None] = (None,),
+    models: Iterable[Any] | None = None,
+    cells: Iterable[Any] = ("lstm",),
+    histories: Iterable[int | None] = (None,),
     seeds: int = 3,
     text: str = "plain",
     out: Path | str | None = None,
@@ -33,56 +41,67 @@ def compare(
 ) -> tuple[Results, Path]:
     """Train what the folder `out` still lacks, on whichever joblib backend is active.
 
+    Each model and cell is a name, a file or an object of your own. A history of None is the
+    recipe's. Without `out`, the folder is one under results/, named after the settings and code.
+
     Returns the results of the runs asked for, and the folder. Its results.json has those and all
-    the earlier ones. A history of None is the recipe's own. Without `out`, the folder is one under
-    results/ that is named after the settings.
+    the earlier ones.
     """
+    recipe.refuse_misspellings()
+    require_held_out(corpus)
     data = prepare(corpus, recipe, text)
     del corpus  # the arrays are a small fraction of its size
     empty = empty_results(data, recipe)
-    folder = Path(out or _default_folder(empty))
-    designs = [recipe.design(model, history) for model in models for history in histories]
-    grid = dict.fromkeys(Cell(d.model, d.history, seed) for seed in range(seeds) for d in designs)
+    grid = _plan(recipe, product(map(family, models or SHARING), map(as_cell, cells)), histories)
+    planned = [
+        Job(design, seed, code, os.getpid(), empty["settings"])
+        for seed in range(seeds)
+        for design, code in grid
+    ]
+    folder = Path(out) if out else _default_folder(empty, planned)
 
-    ended = {Cell.of(run) for run in update_results(folder, empty, command)["runs"]}
-    missing = [cell for cell in grid if cell not in ended]
-    tasks = (delayed(complete_run)(cell, data, recipe, folder.resolve()) for cell in missing)
-
-    def count() -> int:
-        return sum(epochs_done(cell, folder, recipe.epochs) for cell in missing)
-
+    ended = set(map(Point.of, update_results(folder, empty, planned, command)["runs"]))
+    missing = [j for j in planned if j.point not in ended or j.point.has_damaged_weights(folder)]
+    if progress:
+        reused = len(planned) - len(missing)
+        print(f"Reused {reused} of {len(planned)} runs from {folder}.", file=sys.stderr)
     try:
-        with _progress_bar(count, len(missing) * recipe.epochs, shown=progress and bool(missing)):
-            Parallel(n_jobs=jobs if len(missing) > 1 else 1, max_nbytes=None, batch_size=1)(tasks)
+        if missing:
+            do_jobs(missing, data, recipe, folder.resolve(), jobs, progress)
     finally:
-        results = update_results(folder, empty)
-    return results | {"runs": [run for run in results["runs"] if Cell.of(run) in grid]}, folder
+        results = update_results(folder, empty, planned)
+    asked = {job.point for job in planned}
+    return results | {"runs": [run for run in results["runs"] if Point.of(run) in asked]}, folder
 
 
-def _default_folder(results: Results) -> Path:
-    corpus = re.sub(r"\W+", "-", results["corpus"]["name"].lower().removeprefix("the "))
-    digest = hashlib.sha256(repr(results["settings"]).encode()).hexdigest()[:6]
-    return Path("results", f"{corpus}-{results['settings']['recipe']}-{digest}")
+def _plan(
+    recipe: Recipe, pairs: Iterable[tuple[Any, Any]], histories: Iterable[int | None]
+) -> list[tuple[Design, str]]:
+    """Each design once, with the digest of its code."""
+    grid: dict[tuple[str, str, int], tuple[Design, str]] = {}
+    for (model, cell), history in product(pairs, histories):
+        try_out(design := recipe.design(model, history, cell))
+        code = code_digest(recipe, design.model, design.cell)
+        if grid.setdefault((model.name, cell.name, design.history), (design, code))[1] != code:
+            raise UserError(f"two different runs are called {model.name}, {cell.name}; rename one")
+    return list(grid.values())
 
 
-@contextmanager
-def _progress_bar(count: Callable[[], int], total: int, shown: bool) -> Iterator[None]:
-    """Follow the workers through their files, which works wherever they are running."""
-    over = Event()
+def _default_folder(empty: Results, jobs: Sequence[Job]) -> Path:
+    """Your own code gets a folder for each version, which starts with the runs that still hold."""
+    corpus = re.sub(r"\W+", "-", empty["corpus"]["name"].lower().removeprefix("the "))
+    name = f"{corpus}-{empty['settings']['recipe']}-{digest(empty['settings'])[:6]}"
+    own = {
+        job.code for job in jobs if job.point.model not in SHARING or job.point.cell not in CELLS
+    }
+    folder = Path("results", f"{name}-{digest(own)[:6]}" if own else name)
 
-    def follow() -> None:
-        with tqdm(
-            desc="training", total=total, initial=count(), unit="epoch", disable=not shown
-        ) as bar:
-            while not over.wait(0.5):
-                if (done := count()) > bar.n:
-                    bar.update(done - bar.n)
-            bar.update(count() - bar.n)
-
-    thread = Thread(target=follow, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        over.set()
-        thread.join()
+    wanted = {(job.point, job.code) for job in jobs if not job.point.file(folder, ".json").exists()}
+    for other in folder.parent.glob(f"{name}*"):
+        for run in ended_runs(other):
+            if (point := Point.of(run), run["code"]) in wanted and other != folder:
+                (folder / "runs").mkdir(parents=True, exist_ok=True)
+                for file in (point.file(other, ".npz"), point.file(other, ".json")):
+                    if file.exists():
+                        shutil.copy(file, folder / "runs")
+    return folder

@@ -1,5 +1,7 @@
 """Results as figures: the table, the learning curves, and the paper's Figures 3 to 5."""
 
+from collections.abc import Collection
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +15,17 @@ from lstm_da.experiments.statistics import (
     figure,
     mean_and_spread,
 )
-from lstm_da.experiments.tables import caption, has_several_histories, score_table, title
+from lstm_da.experiments.tables import (
+    caption,
+    has_several_histories,
+    history_of,
+    score_table,
+    title,
+)
+from lstm_da.models.sharing import SHARING
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
-COLOURS = {"1": "#0072B2", "2": "#E69F00", "3": "#009E73", "single-step": "#CC79A7"}
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#000000", "#999999"]
 PANELS = {
     "strict.segmentation": "strict segmentation error",
     "accuracy": "accuracy",
@@ -31,9 +40,18 @@ def save_figures(results: Results, folder: Path) -> None:
         history_figure(results).savefig(folder / "history.png", dpi=110)
 
 
+def colours_of(systems: Collection[str]) -> dict[str, str]:
+    """The paper's models keep their colours from figure to figure, and others take the rest."""
+    colours = {model: c for model, c in zip(SHARING, COLOURS, strict=False) if model in systems}
+    free = cycle([colour for colour in COLOURS if colour not in colours.values()] or COLOURS)
+    return {system: colours.get(system) or next(free) for system in systems}
+
+
 def table_figure(results: Results) -> Figure:
     """The table, and under it every seed's figures as dots."""
-    drawing = Figure(figsize=(10, 5.2), layout="constrained")
+    chosen = best_history_runs(results["runs"])
+    colours = colours_of(chosen)
+    drawing = Figure(figsize=(10, 3.2 + 0.5 * max(4, len(chosen))), layout="constrained")
     drawing.suptitle(caption(results), fontsize=9, parse_math=False)
     grid = drawing.add_gridspec(2, 3, height_ratios=[1, 1.1])
 
@@ -46,12 +64,11 @@ def table_figure(results: Results) -> Figure:
         cell.visible_edges = "B" if row == 0 else ""
         cell.set_text_props(fontsize=10, weight="bold" if row == 0 else "normal", parse_math=False)
 
-    chosen = best_history_runs(results["runs"])
     for column, (name, label) in enumerate(PANELS.items()):
         axes = drawing.add_subplot(grid[1, column])
         for row, (model, runs) in enumerate(chosen.items()):
             values = [value for run in runs if (value := figure(run, name)) is not None]
-            axes.plot(values, [row] * len(values), "o", color=COLOURS[model], alpha=0.7)
+            axes.plot(values, [row] * len(values), "o", color=colours[model], alpha=0.7)
         axes.set_yticks(range(len(chosen)), [title(m) if column == 0 else "" for m in chosen])
         axes.set(xlabel=f"{label}, a dot for each seed", ylim=(len(chosen) - 0.5, -0.5))
         axes.locator_params(axis="x", nbins=5)
@@ -62,6 +79,7 @@ def table_figure(results: Results) -> Figure:
 def learning_curves(results: Results) -> Figure:
     """Each task's loss against the epoch, averaged over seeds."""
     chosen = best_history_runs(results["runs"])
+    colours = colours_of(chosen)
     tasks = list(dict.fromkeys(t for runs in chosen.values() for t in runs[0]["curve"][0]["dev"]))
     drawing = Figure(figsize=(max(6, 3.5 * len(tasks)), 3.6), layout="constrained")
     drawing.suptitle("Mean loss on dev (solid) and in training, with dropout (dashed)", fontsize=10)
@@ -71,7 +89,7 @@ def learning_curves(results: Results) -> Figure:
                 continue
             for part, style, label in (("dev", ".-", title(model)), ("train", "--", None)):
                 mean = np.mean([[epoch[part][task] for epoch in run["curve"]] for run in runs], 0)
-                axes.plot(range(1, len(mean) + 1), mean, style, color=COLOURS[model], label=label)
+                axes.plot(range(1, len(mean) + 1), mean, style, color=colours[model], label=label)
         axes.set(xlabel="epoch", ylabel=f"{task} loss")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.spines[["top", "right"]].set_visible(False)
@@ -84,15 +102,16 @@ def history_figure(results: Results) -> Figure:
     drawing = Figure(figsize=(10.5, 3.6), layout="constrained")
     drawing.suptitle("Test figures by history: mean and standard deviation over seeds", fontsize=10)
     grouped = by_model_and_history(results["runs"])
+    colours = colours_of(grouped)
     for (name, label), axes in zip(PANELS.items(), drawing.subplots(1, 3), strict=True):
         for place, (model, histories) in enumerate(grouped.items()):
             points = {k: p for k, runs in histories.items() if (p := mean_and_spread(runs, name))}
             means, spreads = [p[0] for p in points.values()], [p[1] or 0 for p in points.values()]
-            if model != "single-step":
+            if all(history_of(runs[0]) for runs in histories.values()):
                 x = np.array(list(points)) + 0.06 * (place - 1)  # or the bars hide each other
-                axes.errorbar(x, means, spreads, fmt="o-", color=COLOURS[model], label=title(model))
+                axes.errorbar(x, means, spreads, fmt="o-", color=colours[model], label=title(model))
             elif points:
-                axes.axhline(means[0], linestyle="--", color=COLOURS[model], label=title(model))
+                axes.axhline(means[0], linestyle="--", color=colours[model], label=title(model))
         axes.set(xlabel="earlier segments seen", ylabel=label)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.spines[["top", "right"]].set_visible(False)

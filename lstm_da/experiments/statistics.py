@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.experiments.runs import Run
+from lstm_da.experiments.jobs import Point, Run
 from lstm_da.models.sharing import SHARING
 from lstm_da.scoring import RATES
 
@@ -38,11 +38,13 @@ def mean_and_spread(runs: Sequence[dict[str, Any]], name: str) -> tuple[float, f
 
 
 def by_model_and_history(runs: Sequence[Run]) -> dict[str, dict[int, list[Run]]]:
+    """The paper's models come first. Unless all are LSTMs, a key names the cell too: "2, rnn"."""
+    place = {model: number for number, model in enumerate(SHARING)}
+    with_cell = any(run["cell"] != "lstm" for run in runs)
     grouped: dict[str, dict[int, list[Run]]] = {}
-    for run in sorted(
-        runs, key=lambda r: (list(SHARING).index(r["model"]), r["history"], r["seed"])
-    ):
-        grouped.setdefault(run["model"], {}).setdefault(run["history"], []).append(run)
+    for run in sorted(runs, key=lambda run: (place.get(run["model"], len(place)), Point.of(run))):
+        system = f"{run['model']}, {run['cell']}" if with_cell else run["model"]
+        grouped.setdefault(system, {}).setdefault(run["history"], []).append(run)
     return grouped
 
 

@@ -36,18 +36,25 @@ TABLE_4 = {
 
 
 def title(model: str) -> str:
-    return model if model == "single-step" else f"Model {model}"
+    return f"Model {model}" if model[0].isdigit() else model
+
+
+def history_of(run: dict[str, Any]) -> str:
+    """Blank for a model with no classifier, and so nothing to remember with."""
+    return "" if run["accuracy"] is None and not run["history"] else str(run["history"])
 
 
 def caption(results: Results) -> str:
     """Which corpus, how much of it, and which settings."""
     settings, corpus = results["settings"], results["corpus"]
     seeds = len({run["seed"] for run in results["runs"]})
+    balance = settings.get("balance")
+    weighting = {1: "", None: "the tasks' mean losses added, "}.get(balance, f"balance {balance}, ")
     return (
         f"Trained on {settings['conversations']} of the {corpus['available']} training "
         f"conversations of {corpus['name']} ({corpus['train_words']:,} words), tested on all "
         f"{corpus['test_conversations']} test conversations.\nRecipe {settings['recipe']}, "
-        f"{settings['epochs']} epochs, {settings['text']} text, "
+        f"{settings['epochs']} epochs, {weighting}{settings['text']} text, "
         + ("one seed." if seeds == 1 else f"mean ± standard deviation over {seeds} seeds.")
         + " In percent; seg. and joint are errors."
     )
@@ -69,8 +76,7 @@ def score_table(results: Results, with_paper: bool = False) -> Table:
     """A row for each model, at the history chosen on dev."""
     rows = [["model", "history", *COLUMNS.values()], baseline_row(results)]
     for model, runs in best_history_runs(results["runs"]).items():
-        history = "" if model == "single-step" else str(runs[0]["history"])
-        rows.append([title(model), history, *cells(runs)])
+        rows.append([title(model), history_of(runs[0]), *cells(runs)])
     if with_paper:
         for model, figures in TABLE_4.items():
             accuracy, *lenient = ("–" if x is None else f"{x:.1f}" for x in figures)
@@ -83,11 +89,9 @@ def history_table(results: Results) -> Table:
     rows = [["model", "history", *COLUMNS.values(), "strict joint, dev"]]
     rows.append([*baseline_row(results), ""])
     for model, histories in by_model_and_history(results["runs"]).items():
-        for history, runs in histories.items():
+        for runs in histories.values():
             dev = cells([run["dev"] for run in runs])[2]
-            rows.append(
-                [title(model), "" if model == "single-step" else str(history), *cells(runs), dev]
-            )
+            rows.append([title(model), history_of(runs[0]), *cells(runs), dev])
     return rows
 
 

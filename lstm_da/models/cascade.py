@@ -4,7 +4,8 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.models.classifier import classify, encode_sentences, history_windows
-from lstm_da.models.inputs import Batch, Design, Prediction, Sequences, Weights
+from lstm_da.models.design import Design
+from lstm_da.models.inputs import Batch, Prediction, Sequences, Turns, Weights
 from lstm_da.models.sharing import classifier_of, named, new_readers, tagger_of
 from lstm_da.models.tagger import cut_turns, end_labels, tag_words
 from lstm_da.nn.bilstm import new_layer
@@ -16,7 +17,7 @@ def new_weights(rng: np.random.Generator, design: Design, words: int, acts: int)
     return (
         new_readers(rng, design, words)
         | named("tagger.output", new_linear(rng, 2 * H, 2))
-        | named("classifier.history", new_layer(rng, H, H, directions=1))
+        | named("classifier.history", new_layer(rng, H, H, directions=1, cell=design.cell))
         | named("classifier.output", new_linear(rng, H, acts))
     )
 
@@ -24,7 +25,7 @@ def new_weights(rng: np.random.Generator, design: Design, words: int, acts: int)
 def losses(
     weights: Weights, design: Design, batch: Batch, drop: Dropout = no_dropout
 ) -> dict[str, ndarray]:
-    """The two tasks' losses. Training lowers their sum."""
+    """The mean loss of a word and of an act. `Recipe.joint_loss` makes one loss of them."""
     word_logits = tag_words(tagger_of(weights, design), batch.turns, drop)
     return {
         "segmentation": cross_entropy(word_logits, end_labels(batch.segment_lengths)),
@@ -41,13 +42,10 @@ def act_logits(
     return classify(classifier, encodings, batch.windows)  # the paper has no dropout up here
 
 
-def predict(
-    weights: Weights, design: Design, turns: Sequences, new_speaker: ndarray, memory: ndarray | None
-) -> Prediction:
+def predict(weights: Weights, design: Design, turns: Turns, memory: ndarray | None) -> Prediction:
     """Cut and label the next turns of one conversation, with no help from the reference.
 
-    `memory` comes from the prediction for the turns before these. The paper's models do not
-    look at who is speaking.
+    `memory` comes from the prediction for the turns before these.
     """
     labels = tag_words(tagger_of(weights, design), turns).argmax(axis=1)
     lengths = cut_turns(labels, turns.lengths)

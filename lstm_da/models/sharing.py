@@ -7,8 +7,10 @@ gradients, and the first update would untie them.
 
 import numpy as np
 
+from lstm_da.errors import UserError
 from lstm_da.models.classifier import Classifier
-from lstm_da.models.inputs import Design, Weights
+from lstm_da.models.design import Design
+from lstm_da.models.inputs import Weights
 from lstm_da.models.tagger import Tagger
 from lstm_da.nn.bilstm import Layer, new_layer
 from lstm_da.nn.layers import Linear, new_embedding
@@ -23,26 +25,30 @@ SHARING = {
 
 
 def tagger_of(weights: Weights, design: Design) -> Tagger:
-    embedding, bilstm = SHARING[design.model][0]
+    embedding, bilstm = design.model.sharing[0]
     layers = [layer_of(weights, f"{bilstm}{depth}") for depth in range(design.layers)]
-    return Tagger(weights[embedding], layers, linear_of(weights, "tagger.output"))
+    return Tagger(weights[embedding], layers, linear_of(weights, "tagger.output"), design.cell)
 
 
 def classifier_of(weights: Weights, design: Design) -> Classifier:
-    embedding, bilstm = SHARING[design.model][1]
+    embedding, bilstm = design.model.sharing[1]
     layers = [layer_of(weights, f"{bilstm}{depth}") for depth in range(design.layers)]
     history = layer_of(weights, "classifier.history")
-    return Classifier(weights[embedding], layers, history, linear_of(weights, "classifier.output"))
+    output = linear_of(weights, "classifier.output")
+    return Classifier(weights[embedding], layers, history, output, design.cell)
 
 
 def new_readers(rng: np.random.Generator, design: Design, words: int) -> Weights:
     """The embeddings and BiLSTMs that the model's row names, each made once."""
-    embeddings, bilstms = map(dict.fromkeys, zip(*SHARING[design.model], strict=True))
+    if not design.model.sharing:
+        raise UserError(f"model {design.model.name} must define sharing to use these functions")
+    embeddings, bilstms = map(dict.fromkeys, zip(*design.model.sharing, strict=True))
     weights = {name: new_embedding(rng, words, design.embedding) for name in embeddings}
     for name in bilstms:
         for depth in range(design.layers):
             inputs = 2 * design.hidden if depth else design.embedding
-            weights |= named(f"{name}{depth}", new_layer(rng, inputs, design.hidden, directions=2))
+            layer = new_layer(rng, inputs, design.hidden, directions=2, cell=design.cell)
+            weights |= named(f"{name}{depth}", layer)
     return weights
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.models.inputs import Batch, Design, Prediction, Sequences, Weights
+from lstm_da.models.design import Design
+from lstm_da.models.inputs import Batch, Prediction, Turns, Weights
 from lstm_da.models.sharing import named, new_readers, tagger_of
 from lstm_da.models.tagger import END, cut_turns, end_labels, tag_words
 from lstm_da.nn.layers import Dropout, cross_entropy, new_linear, no_dropout, softmax
@@ -28,9 +29,7 @@ def losses(
     return {"tagging": cross_entropy(logits, combined_labels(batch.segment_lengths, batch.acts))}
 
 
-def predict(
-    weights: Weights, design: Design, turns: Sequences, new_speaker: ndarray, memory: ndarray | None
-) -> Prediction:
+def predict(weights: Weights, design: Design, turns: Turns, memory: ndarray | None) -> Prediction:
     """Cut and label each turn by itself: this model remembers nothing."""
     logits = tag_words(tagger_of(weights, design), turns)  # (N, 1 + A)
     lengths = cut_turns(logits.argmax(axis=1), turns.lengths)

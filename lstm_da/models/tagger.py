@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.models.inputs import Sequences
+from lstm_da.models.inputs import Sequences, Turns
 from lstm_da.nn.bilstm import Layer, run_layers
+from lstm_da.nn.cells import LSTM, Cell
 from lstm_da.nn.layers import Dropout, Linear, embed, linear, no_dropout
 
 INSIDE, END = 0, 1
@@ -16,12 +17,13 @@ class Tagger(NamedTuple):
     embedding: ndarray
     bilstm: list[Layer]
     output: Linear
+    cell: Cell = LSTM
 
 
-def tag_words(tagger: Tagger, turns: Sequences, drop: Dropout = no_dropout) -> ndarray:
+def tag_words(tagger: Tagger, turns: Sequences | Turns, drop: Dropout = no_dropout) -> ndarray:
     """A row of logits for each word."""
     x = embed(tagger.embedding, turns.ids)  # (N, E)       equation 1
-    h = run_layers(tagger.bilstm, x, turns.lengths, drop)  # (N, 2H)      equation 2
+    h = run_layers(tagger.bilstm, x, turns.lengths, drop, tagger.cell)  # (N, 2H)      equation 2
     return linear(tagger.output, h)  # (N, labels)  equation 3, before the softmax
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from lstm_da.nn.cells import LSTM, Cell
 from lstm_da.nn.layers import Dropout, no_dropout
 from lstm_da.nn.lstm import packed_lstm
 from lstm_da.nn.packing import first_and_last, pack, plan_packing, unpack
@@ -19,22 +20,28 @@ class Layer(NamedTuple):
     b: ndarray  # (D, 4H)
 
 
-def new_layer(rng: np.random.Generator, inputs: int, hidden: int, directions: int) -> Layer:
+def new_layer(
+    rng: np.random.Generator, inputs: int, hidden: int, directions: int, cell: Cell = LSTM
+) -> Layer:
     bound = hidden**-0.5
-    W = rng.uniform(-bound, bound, (directions, inputs, 4 * hidden))
-    U = rng.uniform(-bound, bound, (directions, hidden, 4 * hidden))
-    b = np.zeros((directions, 4 * hidden))
-    b[:, hidden : 2 * hidden] = 1  # start by remembering, so that gradients reach far back
+    W = rng.uniform(-bound, bound, (directions, inputs, cell.blocks * hidden))
+    U = rng.uniform(-bound, bound, (directions, hidden, cell.blocks * hidden))
+    b = np.tile(np.repeat(cell.biases or [0] * cell.blocks, hidden), (directions, 1))
     return Layer(*(array.astype(np.float32) for array in (W, U, b)))
 
 
 def run_layers(
-    layers: Sequence[Layer], x: ndarray, lengths: ndarray, drop: Dropout = no_dropout
+    layers: Sequence[Layer],
+    x: ndarray,
+    lengths: ndarray,
+    drop: Dropout = no_dropout,
+    cell: Cell = LSTM,
 ) -> ndarray:
     """Run each layer on the output of the one below: x (N, E) -> the top states, (N, DH)."""
     packing = plan_packing(lengths, directions=len(layers[0].W))
     for W, U, b in layers:
-        x = unpack(packed_lstm(pack(drop(x), packing), W, U, b, packing.steps), packing)
+        hs = packed_lstm(pack(drop(x), packing), W, U, b, packing.steps, cell.step, cell.states)
+        x = unpack(hs, packing)
     return x
 
 

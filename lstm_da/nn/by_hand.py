@@ -19,26 +19,29 @@ def by_hand(forward: Callable[..., tuple[ndarray, Backward]]) -> Callable[..., n
     one that is hidden in a dict or a tuple.
     """
 
-    @primitive
-    def operation(*inputs: Any, tape: list[Backward]) -> ndarray:
-        output, backward = forward(*inputs)
-        tape.append(backward)  # a primitive can return only its output, so this goes round the side
-        return output
-
-    def gradient_of(wanted: tuple[int, ...], output: ndarray, inputs: Any, named: Any) -> Backward:
-        (backward,) = named["tape"]
-
-        def chosen_gradients(doutput: ndarray) -> tuple[ndarray, ...]:
-            gradients = backward(doutput)
-            return tuple(gradients[position] for position in wanted)
-
-        return chosen_gradients
-
-    # Unlike defvjp, this runs the backward pass once for all inputs, and not once for each.
-    defvjp_argnums(operation, gradient_of)
-
     @wraps(forward)
     def decorated(*inputs: Any) -> ndarray:
-        return operation(*inputs, tape=[])
+        return _operation(*inputs, forward=forward, tape=[])
 
     return decorated
+
+
+@primitive
+def _operation(*inputs: Any, forward: Callable[..., Any], tape: list[Backward]) -> ndarray:
+    output, backward = forward(*inputs)
+    tape.append(backward)  # a primitive can return only its output, so this goes round the side
+    return output
+
+
+def _gradient_of(wanted: tuple[int, ...], output: ndarray, inputs: Any, named: Any) -> Backward:
+    (backward,) = named["tape"]
+
+    def chosen_gradients(doutput: ndarray) -> tuple[ndarray, ...]:
+        gradients = backward(doutput)
+        return tuple(gradients[position] for position in wanted)
+
+    return chosen_gradients
+
+
+# Unlike defvjp, this runs the backward pass once for all inputs, and not once for each.
+defvjp_argnums(_operation, _gradient_of)

@@ -1,1 +1,4 @@
-"""From conversations to trained weights, and from weights to scores."""
+"""The trainer. It is handed a model, and knows none by name.
+
+Read in this order: recipes, batches, optimisers, loop, evaluation. `sparse` serves speed alone.
+"""

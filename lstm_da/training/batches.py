@@ -11,7 +11,8 @@ from lstm_da.corpus.dialog import Conversation, takes_over
 from lstm_da.corpus.tokens import MARKUP, PUNCTUATION, visible
 from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.models.classifier import history_windows
-from lstm_da.models.inputs import Batch, Sequences
+from lstm_da.models.design import Design
+from lstm_da.models.inputs import Batch, Sequences, Turns
 from lstm_da.nn.packing import ranges
 
 
@@ -21,7 +22,7 @@ class Encoded(NamedTuple):
     ids: ndarray  # for each word, its embedding rows
     markup: ndarray  # for each word, a bit for each mark that can follow it
     acts: ndarray  # for each segment
-    new_speaker: ndarray  # for each segment
+    new_speaker: ndarray  # for each turn
     earliest: ndarray  # for each segment, the first segment of its conversation
     segment_edges: ndarray  # in words
     turn_edges: ndarray  # in segments
@@ -47,9 +48,8 @@ def encode(
     turn_edges = _edges([len(turn.segments) for turn in turns])
     conversation_edges = _edges([len(conversation.turns) for conversation in conversations])
     first_segments = turn_edges[conversation_edges]
-    new_speaker = np.zeros(len(segments), bool)
-    new_speaker[turn_edges[1:-1]] = [takes_over(a.speaker, b.speaker) for a, b in pairwise(turns)]
-    new_speaker[first_segments[:-1]] = True
+    new_speaker = np.array([True, *(takes_over(a.speaker, b.speaker) for a, b in pairwise(turns))])
+    new_speaker[conversation_edges[:-1]] = True
     return Encoded(
         ids=vocabulary.ids(words, [shown[mark] for mark in marks]),
         markup=np.array([bits[mark] for mark in marks], np.uint16),
@@ -74,14 +74,20 @@ def make_batch(data: Encoded, turns: ndarray, history: int) -> Batch:
     sentences, renumbered = np.unique(windows.ids, return_inverse=True)
     sentence_words, sentence_lengths = _contents(data.segment_edges, sentences)
     return Batch(
-        turns=Sequences(data.ids[words], turn_lengths),
+        turns=Turns(data.ids[words], turn_lengths, data.new_speaker[turns]),
         segment_lengths=segment_lengths,
         acts=data.acts[segments],
         sentences=Sequences(data.ids[sentence_words], sentence_lengths),
         windows=Sequences(renumbered, windows.lengths),
-        new_speaker=data.new_speaker[sentences],
-        markup=data.markup[words],
     )
+
+
+def batch_for(
+    design: Design, data: Encoded, turns: ndarray, rng: np.random.Generator | None = None
+) -> Batch:
+    """The batch, with whatever the model adds to it. Only training has an `rng`."""
+    batch = make_batch(data, turns, design.history)
+    return design.model.extend_batch(batch, data, turns, rng)
 
 
 def shuffled_turns(turns: int, size: int, run: int, rng: np.random.Generator) -> list[ndarray]:
@@ -100,16 +106,6 @@ def turns_in_order(data: Encoded, start: int, stop: int, words: int = 4000) -> I
     begins_at = data.segment_edges[data.turn_edges[start:stop]]
     group = (begins_at - begins_at[0]) // words
     yield from np.split(np.arange(start, stop), np.flatnonzero(np.diff(group)) + 1)
-
-
-def narrow(batch: Batch) -> tuple[ndarray, Batch]:
-    """The embedding rows that a batch uses, and the batch renumbered for a table of just those."""
-    rows = np.union1d(batch.turns.ids, batch.sentences.ids)
-    turns, sentences = (
-        Sequences(np.searchsorted(rows, ids), lengths)
-        for ids, lengths in (batch.turns, batch.sentences)
-    )
-    return rows, batch._replace(turns=turns, sentences=sentences)
 
 
 def _edges(lengths: Sequence[int] | ndarray) -> ndarray:

@@ -1,7 +1,6 @@
 """A corpus made ready for one recipe: cut to size, numbered, and held as arrays."""
 
 import hashlib
-from dataclasses import replace
 from typing import NamedTuple
 
 from lstm_da.corpus.dialog import Corpus
@@ -35,14 +34,11 @@ def prepare(
     """Take the recipe's share of the training set, and the whole test set.
 
     A small run also takes a part of dev, or it would spend longer checking than training.
+    Training sees the marks of the `vocabulary`, if one is given; dev and test those of `text`.
     """
     train = corpus.train[: recipe.conversations]
     dev = corpus.dev if len(train) == len(corpus.train) else corpus.dev[: max(30, len(train) // 4)]
-    # A model for both kinds of text trains with punctuation, and is judged on `text`.
-    training_text = "punctuated" if "both-texts" in recipe.additions and text == "plain" else text
-    vocabulary = replace(
-        vocabulary or build_vocabulary(train, recipe.vocabulary), text=training_text
-    )
+    vocabulary = vocabulary or build_vocabulary(train, recipe.vocabulary, text)
     held_out = (encode(part, vocabulary, text) for part in (dev, corpus.test))
     return Dataset(
         corpus.name, len(corpus.train), text, vocabulary, encode(train, vocabulary), *held_out

@@ -6,20 +6,24 @@ from itertools import pairwise
 
 import numpy as np
 
-from lstm_da.models.family import family
-from lstm_da.models.inputs import Batch, Design, Prediction, Weights
+from lstm_da.models.design import Design
+from lstm_da.models.inputs import Batch, Prediction, Weights
+from lstm_da.nn.layers import no_dropout
 from lstm_da.scoring import Counts, Span, count_errors, never_split
-from lstm_da.training.batches import Encoded, make_batch, turns_in_order
+from lstm_da.threads import one_thread
+from lstm_da.training.batches import Encoded, batch_for, turns_in_order
 
 
+@one_thread()
 def mean_losses(weights: Weights, design: Design, data: Encoded) -> dict[str, float]:
-    """Each task's loss without dropout: a mean over segments for recognition, else over words."""
+    """Each task's mean loss, without dropout."""
     means: dict[str, float] = defaultdict(float)
     for turns in turns_in_order(data, 0, data.turns):
-        batch = make_batch(data, turns, design.history)
-        of_segments, of_words = len(batch.acts) / len(data.acts), len(batch.markup) / len(data.ids)
-        for task, loss in family(design).losses(weights, design, batch).items():
-            means[task] += float(loss) * (of_segments if task == "recognition" else of_words)
+        batch = batch_for(design, data, turns)
+        of_segments = len(batch.acts) / len(data.acts)
+        of_words = len(batch.turns.ids) / len(data.ids)
+        for task, loss in design.model.losses(weights, design, batch, no_dropout).items():
+            means[task] += float(loss) * (of_segments if task in design.model.per_act else of_words)
     return dict(means)
 
 
@@ -29,27 +33,26 @@ def predictions(
     """Go through one conversation in order, predicting from its words and speakers alone."""
     memory = None
     for turns in turns_in_order(data, *data.conversation_edges[conversation : conversation + 2]):
-        batch = make_batch(data, turns, design.history)
-        new_speaker = data.new_speaker[data.turn_edges[turns]]
-        prediction = family(design).predict(weights, design, batch.turns, new_speaker, memory)
+        batch = batch_for(design, data, turns)
+        prediction = Prediction(*design.model.predict(weights, design, batch.turns, memory))
         memory = prediction.memory
         yield batch, prediction
 
 
+@one_thread()
 def evaluate(weights: Weights, design: Design, data: Encoded) -> dict[str, Counts]:
     """The error counts of each conversation, by name."""
-    counts = {}
-    has_classifier = design.model != "single-step"
+    counts, act_logits = {}, design.model.act_logits
     for number, name in enumerate(data.names):
         predicted: list[Span] = []
         right_acts = 0
         for batch, (lengths, probabilities, _) in predictions(weights, design, data, number):
             predicted += zip(lengths.tolist(), probabilities.argmax(axis=1).tolist(), strict=True)
-            if has_classifier:
-                logits = family(design).act_logits(weights, design, batch)
-                right_acts += int(np.sum(logits.argmax(axis=1) == batch.acts))
+            if act_logits:
+                said = act_logits(weights, design, batch).argmax(axis=1)
+                right_acts += int(np.sum(said == batch.acts))
         counts[name] = count_errors(reference_spans(data, number), predicted)
-        if has_classifier:
+        if act_logits:
             counts[name]["right_acts"] = right_acts
     return counts
 

@@ -1,9 +1,13 @@
 """The settings that a model is trained with. docs/training.md gives the reasons."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from lstm_da.models.inputs import Design
+from lstm_da.errors import UserError
+from lstm_da.models.design import Design
+from lstm_da.models.family import family
+from lstm_da.nn.cells import as_cell
+from lstm_da.training.optimisers import OPTIMISERS
 
 
 class Recipe(NamedTuple):
@@ -21,28 +25,43 @@ class Recipe(NamedTuple):
     batch: int = 32  # turns
     run: int = 8  # consecutive turns
     clip: float = 0.5
-    balance: float = 1.0  # how many words' predictions one act's counts for in the loss
-    additions: tuple[str, ...] = ()  # see docs/model-card.md
+    balance: float | None = 1.0  # see `joint_loss`
+    history: int = 2
 
-    def resized(self, conversations: int | str | None, epochs: int | None) -> "Recipe":
-        """The recipe with so many conversations, or "all", and epochs. None changes nothing."""
-        count = None if isinstance(conversations, str) else conversations or self.conversations
-        return self._replace(conversations=count, epochs=epochs or self.epochs)
+    def design(self, model: Any, history: int | None = None, cell: Any = "lstm") -> Design:
+        """A model with this recipe's sizes. The model and the cell are names, files or objects."""
+        model, history = family(model), self.history if history is None else history
+        sizes = self.embedding, self.hidden, self.layers
+        return Design(model, *sizes, history if model.has_history else 0, as_cell(cell))
 
-    def design(self, model: str, history: int | None = None) -> Design:
-        if model == "single-step":
-            history = 0
-        elif history is None:
-            history = 5 if self.name == "best" else 2
-        return Design(model, self.embedding, self.hidden, self.layers, history, self.additions)
+    def joint_loss(
+        self, losses: Mapping[str, Any], per_act: Collection[str], acts_a_word: float
+    ) -> Any:
+        """Loss weighting: from the tasks' mean losses to the one that training lowers.
+
+        At a balance of 1 this is the sum of all the cross-entropies over the number of words, so
+        that every prediction counts alike. None adds the means: an act then outweighs a word.
+        """
+        weight = 1 if self.balance is None else self.balance * acts_a_word
+        return sum(weight * loss if task in per_act else loss for task, loss in losses.items())
 
     def learning_rate(self, dev_losses: Sequence[float]) -> float:
-        """The rate for the next epoch, given the total dev loss after each epoch so far."""
+        """The rate for the next epoch, given the joint dev loss after each epoch so far."""
         if self.schedule == "halve":  # each time that the loss fails to beat its best
             stalls = sum(loss >= min(dev_losses[:i]) for i, loss in enumerate(dev_losses) if i)
             return self.rate / 2**stalls
         # Steady at first, then falling towards zero over the second half.
         return self.rate * min(1, (self.epochs - len(dev_losses)) / (self.epochs // 2 + 1))
+
+    def resized(self, conversations: int | str | None, epochs: int | None) -> "Recipe":
+        """The recipe with so many conversations, or "all", and epochs. None changes nothing."""
+        count = None if conversations == "all" else int(conversations or 0) or self.conversations
+        return self._replace(conversations=count, epochs=epochs or self.epochs)
+
+    def refuse_misspellings(self) -> None:
+        for setting, known in {"optimiser": OPTIMISERS, "schedule": ("halve", "anneal")}.items():
+            if (value := getattr(self, setting)) not in known:
+                raise UserError(f"a recipe's {setting} is {' or '.join(known)}, not {value!r}")
 
 
 PAPER = Recipe(
@@ -70,33 +89,3 @@ QUICK = Recipe(
     schedule="anneal",
     batch=48,
 )
-BEST = Recipe(
-    "best",
-    conversations=None,
-    epochs=10,
-    embedding=80,
-    hidden=128,
-    layers=2,
-    dropout=0.25,
-    optimiser="adam",
-    rate=0.0025,
-    schedule="anneal",
-    batch=64,
-    run=16,
-    additions=(
-        "echoes",
-        "markup",
-        "word-acts",
-        "tagger-weight",
-        "surest-cuts",
-        "turn-states",
-        "second-reading",
-        "pooling",
-        "speaker",
-        "shortcut",
-        "both-texts",
-        "word-dropout",
-        "weight-decay",
-    ),
-)
-RECIPES = {recipe.name: recipe for recipe in (QUICK, PAPER, BEST)}

@@ -1,12 +1,12 @@
 """The arguments of the commands that train and score."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
 from lstm_da.corpus.tokens import TEXTS
 
-MODELS = ("1", "2", "3", "single-step")
+MODEL, CELL = "1|2|3|single-step|FILE.py", "lstm|rnn|FILE.py"
 CORPUS_HELP = (
     "practice (bundled), swda (downloaded once), or a path: SwDA's zip or folder, "
     "a folder with train.csv, dev.csv and test.csv, or one labelled file"
@@ -20,7 +20,7 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     compare = command("compare", "train the four models and compare them")
     _add_training_arguments(compare)
     compare.add_argument("--recipe", choices=["quick", "paper"], default="quick")
-    compare.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
+    _add_models_and_cells(compare)
     compare.add_argument(
         "--history", nargs="+", type=_at_least(0), default=[None], metavar="K", help=HISTORY_HELP
     )
@@ -42,14 +42,15 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     train = command("train", "train one model")
     _add_training_arguments(train)
     train.add_argument("--recipe", choices=["quick", "paper", "best"], default="quick")
-    train.add_argument("--model", choices=MODELS, help="needed unless --init or --recipe best says")
+    train.add_argument("--model", metavar=MODEL, help="needed unless --init or --recipe best says")
+    train.add_argument("--cell", metavar=CELL, help="default: lstm, or that of --init")
     train.add_argument("--history", type=_at_least(0), metavar="K", help=HISTORY_HELP)
     train.add_argument("--seed", type=_at_least(0), default=0, metavar="N")
     train.add_argument("--init", metavar="FILE.npz|bundled", help="start from this trained model")
     train.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
 
     evaluate = command("evaluate", "score a model")
-    evaluate.add_argument("--weights", metavar="FILE.npz", help=WEIGHTS_HELP)
+    add_weights(evaluate)
     evaluate.add_argument("--corpus", default="practice", metavar="C", help=CORPUS_HELP)
     evaluate.add_argument("--split", choices=["dev", "test"], default="test")
     evaluate.add_argument(
@@ -67,7 +68,21 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     corpus.add_argument("--json", action="store_true")
     corpus.add_argument("--export", type=Path, metavar="DIR", help="write train, dev and test.csv")
 
-    command("gradcheck", "check the gradient of every weight array of every model")
+    gradcheck = command("gradcheck", "check the gradient of every weight array of every model")
+    _add_models_and_cells(gradcheck, "--model")
+
+
+def add_weights(command: ArgumentParser) -> None:
+    command.add_argument("--weights", metavar="FILE.npz", help=WEIGHTS_HELP)
+    for part in ("model", "cell"):
+        command.add_argument(
+            f"--{part}", metavar="FILE.py", help=f"your own {part}, if the weights have one"
+        )
+
+
+def _add_models_and_cells(command: ArgumentParser, *aliases: str) -> None:
+    command.add_argument("--models", *aliases, nargs="+", metavar=MODEL, help="default: all")
+    command.add_argument("--cell", nargs="+", default=["lstm"], metavar=CELL, help="default: lstm")
 
 
 def _add_training_arguments(command: ArgumentParser) -> None:
@@ -82,10 +97,11 @@ def _add_training_arguments(command: ArgumentParser) -> None:
     command.add_argument("--text", choices=TEXTS, help=f"{TEXT_HELP} (default: plain)")
     command.add_argument(
         "--balance",
-        type=float,
-        default=1.0,
-        metavar="X",
-        help="loss weighting: how many words one act counts for (default: 1)",
+        type=_balance,
+        default=SUPPRESS,
+        metavar="X|means",
+        help="loss weighting: how many words one act counts for (default: 1). "
+        "`means` adds the two tasks' mean losses, which comes to about 7",
     )
 
 
@@ -100,3 +116,11 @@ def _at_least(least: int) -> Callable[[str], int]:
 
 def _count_or_all(text: str) -> int | str:
     return text if text == "all" else _at_least(1)(text)
+
+
+def _balance(text: str) -> float | None:
+    if text == "means":
+        return None
+    if not text.replace(".", "", 1).isdecimal():
+        raise ArgumentTypeError(f"{text!r} is neither a number such as 0.5 nor `means`")
+    return float(text)

@@ -1,9 +1,10 @@
 """What the recipe `best` does in training so that it leans on no one mark, word or weight."""
 
 import numpy as np
+from numpy import ndarray
 
 from lstm_da.corpus.vocabulary import NO_MARK, UNKNOWN
-from lstm_da.models.inputs import Batch, Weights
+from lstm_da.models.inputs import Weights
 
 # The share of marks that a batch keeps: a recogniser's, a hasty typist's, and a transcriber's.
 MARKS_KEPT, HOW_OFTEN = (0.0, 0.5, 1.0), (0.6, 0.05, 0.35)
@@ -12,22 +13,22 @@ ROWS, HIDDEN = (0, 10_000), (0.04, 0.5)
 DECAY = 1.25e-4  # of each weight, in a step at the full learning rate
 
 
-def hide_marks(batch: Batch, rng: np.random.Generator) -> Batch:
+def hide_marks(ids: ndarray, rng: np.random.Generator) -> ndarray:
     """Take punctuation away, so that one model serves both bare and punctuated text."""
-    ids = batch.turns.ids.copy()
+    ids = ids.copy()
     ids[rng.random(len(ids)) >= rng.choice(MARKS_KEPT, p=HOW_OFTEN), 1:] = NO_MARK
-    return batch._replace(turns=batch.turns._replace(ids=ids))
+    return ids
 
 
-def hide_words(batch: Batch, rng: np.random.Generator) -> Batch:
-    """Make some words unknown, the rare ones most: by those, a sentence is learnt by heart."""
-    ids = batch.turns.ids.copy()
+def hide_words(ids: ndarray, rng: np.random.Generator) -> ndarray:
+    """Word dropout, of the rare words most: it is by those that a sentence is learnt by heart."""
+    ids = ids.copy()
     ids[rng.random(len(ids)) < np.interp(ids[:, 0], ROWS, HIDDEN), 0] = UNKNOWN
-    return batch._replace(turns=batch.turns._replace(ids=ids))
+    return ids
 
 
 def decay(weights: Weights, share_of_rate: float) -> None:
-    """Shrink all but the biases, in place. What the gradients do not keep up fades away."""
+    """Weight decay, in place. What the gradients do not keep up fades away."""
     for name, array in weights.items():
-        if not name.endswith(".b"):
+        if not name.endswith((".b", ".on")):
             array *= 1 - DECAY * share_of_rate

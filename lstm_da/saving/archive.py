@@ -13,8 +13,7 @@ from numpy import ndarray
 from lstm_da.errors import UserError
 from lstm_da.files import replacing
 
-# Raise this with each new addition to a design, which an older release would silently pass over.
-VERSION = 2
+VERSION = 3
 
 
 def write_archive(

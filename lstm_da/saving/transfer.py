@@ -3,25 +3,12 @@
 import numpy as np
 
 from lstm_da.corpus.vocabulary import Vocabulary
-from lstm_da.models.family import family
-from lstm_da.models.inputs import Design, Weights
-from lstm_da.models.sharing import SHARING, is_embedding
-from lstm_da.training.recipes import Recipe
-from lstm_da.training.storage import Stored
+from lstm_da.models.design import Design
+from lstm_da.models.inputs import Weights
+from lstm_da.models.sharing import is_embedding
+from lstm_da.saving.weights import Stored
 
 ACT_OUTPUTS = ("classifier.output", "word_acts.output")
-
-
-def recipe_for(old: Stored, recipe: Recipe, model: str) -> Recipe:
-    """The recipe with the old sizes. An unchanged model takes smaller steps, to forget less."""
-    design, unchanged = old.design, model == old.design.model
-    return recipe._replace(
-        embedding=design.embedding,
-        hidden=design.hidden,
-        layers=design.layers,
-        additions=design.additions if unchanged else (),
-        rate=recipe.rate / 4 if unchanged else recipe.rate,
-    )
 
 
 def extend_vocabulary(old: Vocabulary, new: Vocabulary) -> Vocabulary:
@@ -31,37 +18,38 @@ def extend_vocabulary(old: Vocabulary, new: Vocabulary) -> Vocabulary:
     """
     acts = new.acts + old.acts if set(new.acts) <= set(old.acts) else new.acts
     return Vocabulary(
-        tuple(dict.fromkeys(old.words + new.words)), tuple(dict.fromkeys(acts)), old.text
+        tuple(dict.fromkeys(old.words + new.words)), tuple(dict.fromkeys(acts)), new.text
     )
 
 
 def transfer(old: Stored, design: Design, vocabulary: Vocabulary, seed: int) -> Weights:
     """Weights for this design and vocabulary: the old model's where it has them, else random."""
     rng = np.random.default_rng(seed)
-    weights = family(design).new_weights(rng, design, vocabulary.rows, len(vocabulary.acts))
+    weights = design.model.new_weights(rng, design, vocabulary.rows, len(vocabulary.acts))
     old_acts = old.vocabulary.act_ids(vocabulary.acts)  # -1 for a new one
-    same_kind = (design.model == "single-step") == (old.design.model == "single-step")
+    old_labels = np.concatenate([[0], np.where(old_acts < 0, -1, 1 + old_acts)])
+    # A tagger that has no classifier beside it names the acts too, in its combined labels.
+    lone, was_lone = (len(d.model.sharing) == 1 for d in (design, old.design))
 
     for name, array in weights.items():
         source = old.weights.get(_old_name(name, design, old.design))
-        if source is None or (name.startswith("tagger.output") and not same_kind):
+        if source is None or (name.startswith("tagger.output") and lone != was_lone):
             continue
         if is_embedding(name):
             array[: len(source)] = source
         elif name.startswith(ACT_OUTPUTS):
             array[..., old_acts >= 0] = source[..., old_acts[old_acts >= 0]]
-        elif name.startswith("tagger.output") and design.model == "single-step":
-            labels = np.concatenate([[0], np.where(old_acts < 0, -1, 1 + old_acts)])
-            array[..., labels >= 0] = source[..., labels[labels >= 0]]
-        else:
+        elif name.startswith("tagger.output") and lone:
+            array[..., old_labels >= 0] = source[..., old_labels[old_labels >= 0]]
+        elif array.shape == source.shape:  # another cell's do not fit
             array[...] = source
     return weights
 
 
 def _old_name(name: str, design: Design, old: Design) -> str:
     """What the array in the same role is called in the old model's row of the sharing table."""
-    old_heads = SHARING[old.model] * 2  # a lone tagger stands in for the classifier too
-    for new_head, old_head in zip(SHARING[design.model], old_heads, strict=False):
+    old_heads = [*old.model.sharing] * 2  # a lone tagger stands in for the classifier too
+    for new_head, old_head in zip(design.model.sharing, old_heads, strict=False):
         for new_part, old_part in zip(new_head, old_head, strict=True):
             if name.startswith(new_part):
                 return old_part + name.removeprefix(new_part)

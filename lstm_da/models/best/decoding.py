@@ -1,4 +1,4 @@
-"""Choose a turn's boundaries together, for the bundled model.
+"""Minimum-Bayes-risk decoding: choose a turn's boundaries together.
 
 Taking each word's likelier label makes the fewest wrong labels. But the score counts the words of
 segments that are wholly right, so here we choose the cuts that make the most of those, on average.

@@ -1,0 +1,46 @@
+"""The bundled model: Model 3 with additions that the paper does not have.
+
+Read in this order: network, spans, decoding, targets, regularisers. docs/model-card.md gives the
+worth of each addition. This file puts them together, as a model like any other, with its recipe.
+"""
+
+from lstm_da.models.best.network import act_logits, losses, new_weights, predict, read_turns
+from lstm_da.models.best.regularisers import decay
+from lstm_da.models.best.targets import extend_batch
+from lstm_da.models.design import Family
+from lstm_da.models.sharing import SHARING
+from lstm_da.training.recipes import Recipe
+
+__all__ = ["MODEL", "RECIPE", "read_turns", "training_text"]
+
+MODEL = Family(
+    "best",
+    new_weights,
+    losses,
+    predict,
+    act_logits,
+    SHARING["3"],
+    extend_batch=extend_batch,
+    after_step=decay,
+)
+RECIPE = Recipe(
+    "best",
+    conversations=None,
+    epochs=10,
+    embedding=80,
+    hidden=128,
+    layers=2,
+    dropout=0.25,
+    optimiser="adam",
+    rate=0.0025,
+    schedule="anneal",
+    batch=64,
+    run=16,
+    balance=None,  # `losses` has weighted them already
+    history=5,
+)
+
+
+def training_text(text: str) -> str:
+    """It trains with punctuation, often hidden, so that it serves plain text as well."""
+    return "punctuated" if text == "plain" else text

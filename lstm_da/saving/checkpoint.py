@@ -1,0 +1,32 @@
+"""Save all that changes during training, so that a stopped run can go on exactly."""
+
+from pathlib import Path
+from typing import Any
+
+from lstm_da.errors import UserError
+from lstm_da.models.inputs import Weights
+from lstm_da.saving.archive import read_archive, write_archive
+from lstm_da.training.loop import State
+
+
+def save_checkpoint(path: Path, state: State, owner: Any) -> None:
+    """`owner` is any JSON value that tells this run from every other."""
+    header = {"owner": owner, "curve": state.curve, "steps": state.optimiser.steps}
+    arrays = {f"{group}.{n}": a for group, its in _groups(state).items() for n, a in its.items()}
+    write_archive(path, "checkpoint", header, arrays)
+
+
+def restore_checkpoint(path: Path, state: State, owner: Any) -> None:
+    """Bring a new state up to the file's, unless that is missing, damaged or another run's."""
+    try:
+        header, saved = read_archive(path, "checkpoint")
+    except (FileNotFoundError, UserError):
+        return
+    if header.get("owner") == owner:
+        for group, arrays in _groups(state).items():
+            arrays.update({name: saved[f"{group}.{name}"] for name in arrays})
+        state.curve[:], state.optimiser.steps = header["curve"], header["steps"]
+
+
+def _groups(state: State) -> dict[str, Weights]:
+    return {"weights": state.optimiser.weights, "best": state.best, **state.optimiser.state}
