@@ -5,28 +5,26 @@ python benchmarks/model_card.py SWDA MRDA
 
 import argparse
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from lstm_da.training.transfer import extend_vocabulary, recipe_for, transfer
-from threadpoolctl import threadpool_limits
 
 import lstm_da
-from lstm_da.corpus.dialog import Conversation, Corpus
+from lstm_da import cli
+from lstm_da.analysis import by_act
+from lstm_da.corpus.dialog import Conversation
+from lstm_da.corpus.sentences import CUT
 from lstm_da.corpus.sources import load_corpus
-from lstm_da.corpus.vocabulary import build_vocabulary
+from lstm_da.corpus.tokens import visible
 from lstm_da.files import DATA, write_json
 from lstm_da.model import Model
-from lstm_da.models.family import family
-from lstm_da.scoring import scores
+from lstm_da.models.best.quotation import QUOTATION
+from lstm_da.scoring import count_errors, scores
 from lstm_da.training.batches import encode
-from lstm_da.training.dataset import prepare
-from lstm_da.training.evaluation import evaluate, evaluate_baseline, predictions
-from lstm_da.training.loop import train
-from lstm_da.training.recipes import QUICK
+from lstm_da.training.evaluation import answers, evaluate, evaluate_baseline, reference_spans
 
 QUESTIONS = ("qy", "qw", "qy^d", "qw^d", "qo", "qh", "qrr", "^g", "br")
-MEETINGS = 5
 
 
 def overall(model: Model, conversations: list[Conversation], text: str) -> dict[str, Any]:
@@ -34,25 +32,53 @@ def overall(model: Model, conversations: list[Conversation], text: str) -> dict[
     return scores(evaluate(model.weights, model.design, data).values())
 
 
-def on_reference_segments(model: Model, conversations: list[Conversation], text: str) -> np.ndarray:
-    """The act that the model gives each reference segment."""
-    data, logits = encode(conversations, model.vocabulary, text), family(model.design).act_logits
-    said = [
-        logits(model.weights, model.design, batch).argmax(axis=1)
-        for number in range(len(conversations))
-        for batch, _ in predictions(model.weights, model.design, data, number)
+def on_reference_segments(
+    model: Model, conversations: list[Conversation], text: str
+) -> list[tuple[str, str]]:
+    """Each reference segment's act, and the one that the model gives it."""
+    data = encode(conversations, model.vocabulary, text)
+    return [
+        (segment.act, model.vocabulary.acts[said])
+        for number, call in enumerate(conversations)
+        for segment, said in zip(
+            call.segments, answers(model.weights, model.design, data, number)[1], strict=True
+        )
     ]
-    return np.array(model.vocabulary.acts)[np.concatenate(said)]
 
 
-def found(true: np.ndarray, said: np.ndarray) -> dict[str, Any]:
-    right = 100 * float(np.sum(true & said))
-    precision = right / said.sum() if said.any() else None
-    return {"count": int(true.sum()), "precision": precision, "recall": right / true.sum()}
+def through_tag(model: Model, conversations: list[Conversation], text: str) -> dict[str, Any]:
+    """The scores of `tag` and `label`, which also have the rule for quotations."""
+    counts = []
+    for call in conversations:
+        turns = [
+            (
+                speaker,
+                [
+                    " ".join(w + visible(m, text) for w, m in zip(*s[:2], strict=True))
+                    for s in segments
+                ],
+            )
+            for speaker, segments in call.turns
+        ]
+        tagged = model.tag((speaker, " ".join(texts)) for speaker, texts in turns)
+        reference = [[(len(s.words), s.act) for s in turn.segments] for turn in call.turns]
+        predicted = [(len(segment.text.split()), segment.act) for segment in tagged]
+        counts.append(count_errors(reference, predicted, [s.act for s in model.label(turns)]))
+    return scores(counts)
 
 
-def acts_of(conversations: list[Conversation]) -> np.ndarray:
-    return np.array([segment.act for call in conversations for segment in call.segments])
+def at_sentence_ends(model: Model, conversations: list[Conversation]) -> float:
+    """The strict segmentation error of cutting at every sentence end, and nowhere else."""
+    data = encode(conversations, model.vocabulary, "punctuated")
+    lengths = np.diff(np.flatnonzero(data.cuts == CUT), prepend=-1).tolist()
+    turns = [turn for number in range(len(data.names)) for turn in reference_spans(data, number)]
+    return scores([count_errors(turns, [(n, None) for n in lengths])])["strict"]["segmentation"]
+
+
+def quotations(model: Model) -> dict[str, float]:
+    lines = (DATA / "fluent.txt").read_text(encoding="utf-8").splitlines()
+    acts = [segment.act for segment in model.tag(line.split(": ", 1) for line in lines)]
+    return {"segments": len(acts), "percent": 100 * acts.count(QUOTATION) / len(acts)}
 
 
 def calibration(model: Model, conversations: list[Conversation]) -> list[dict[str, float]]:
@@ -93,33 +119,24 @@ def calibration(model: Model, conversations: list[Conversation]) -> list[dict[st
 def in_meetings(model: Model, meetings: list[Conversation], text: str) -> dict[str, Any]:
     """MRDA has other acts, so judge only the boundaries, and whether a segment is a question."""
     data = encode(meetings, model.vocabulary, text)
-    said = np.isin(on_reference_segments(model, meetings, text), QUESTIONS)
+    pairs = on_reference_segments(model, meetings, text)
     return {
         "segmentation": overall(model, meetings, text)["strict"]["segmentation"],
         "never_split": scores(evaluate_baseline(data).values())["strict"]["segmentation"],
-        "questions": found(acts_of(meetings) == "Q", said),
+        "questions": by_act([(act, "Q" * (said in QUESTIONS)) for act, said in pairs])["Q"],
     }
 
 
-def starting_from(model: Model, mrda: Corpus) -> dict[str, Any]:
+def starting_from(source: str, test: list[Conversation]) -> dict[str, Any]:
     """What `train --conversations 5` reaches with `--init bundled`, and with `--model 2`."""
-    scratch = QUICK.resized(MEETINGS, None)
-    tuned = recipe_for(model, scratch, model.design.model)
-    words = extend_vocabulary(model.vocabulary, build_vocabulary(mrda.train[:MEETINGS]))
-    runs = {
-        "nothing": (prepare(mrda, scratch), scratch.design("2"), scratch, None),
-        "bundled": (
-            prepare(mrda, tuned, vocabulary=words),
-            model.design,
-            tuned,
-            transfer(model, model.design, words, seed=0),
-        ),
-    }
-    figures = {"baseline": scores(evaluate_baseline(runs["nothing"][0].test).values())}
-    for name, (data, design, recipe, start) in runs.items():
-        weights = train(data, design, recipe, start=start).weights
-        figures[name] = scores(evaluate(weights, design, data.test).values())
-    return figures
+    figures = {}
+    for name, start in {"nothing": ["--model", "2"], "bundled": ["--init", "bundled"]}.items():
+        with TemporaryDirectory() as folder:
+            out = f"{folder}/model.npz"
+            cli.main(["train", *start, "--corpus", source, "--conversations", "5", "--out", out])
+            figures[name] = overall(model := lstm_da.load(out), test, "plain")
+    baseline = evaluate_baseline(encode(test, model.vocabulary))
+    return figures | {"baseline": scores(baseline.values())}
 
 
 def main() -> None:
@@ -129,20 +146,29 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=DATA / "results" / "bundled" / "card.json")
     arguments = parser.parse_args()
     model, texts = lstm_da.load(), ("plain", "punctuated")
-    test, mrda = load_corpus(arguments.swda).test, load_corpus(arguments.mrda)
+    swda, mrda = load_corpus(arguments.swda), load_corpus(arguments.mrda)
+    test = swda.test
     live = load_corpus(arguments.swda, join_continuations=False).test
 
-    with threadpool_limits(1):
-        true, said = acts_of(test), on_reference_segments(model, test, "plain")
-        card = {
-            "test": {text: overall(model, test, text) for text in texts},
-            "live": {text: overall(model, live, text) for text in texts},
-            "baseline": scores(evaluate_baseline(encode(test, model.vocabulary)).values()),
-            "acts": {a: found(true == a, said == a) for a in model.vocabulary.acts if a in true},
-            "calibration": calibration(model, test),
-            "meetings": {text: in_meetings(model, mrda.test, text) for text in texts},
-            "starting_from": starting_from(model, mrda),
-        }
+    card = {
+        "test": {text: overall(model, test, text) for text in texts},
+        "live": {text: overall(model, live, text) for text in texts},
+        "baseline": scores(evaluate_baseline(encode(test, model.vocabulary)).values()),
+        "dev": {text: overall(model, swda.dev, text) for text in texts},
+        "tag": {text: through_tag(model, swda.dev, text) for text in texts},
+        "sentences": {
+            name: {
+                "baseline": at_sentence_ends(model, calls),
+                "model": overall(model, calls, "punctuated")["strict"]["segmentation"],
+            }
+            for name, calls in {"SwDA dev": swda.dev, "MRDA dev": mrda.dev}.items()
+        },
+        "quotations": quotations(model),
+        "acts": by_act(on_reference_segments(model, test, "plain")),
+        "calibration": calibration(model, test),
+        "meetings": {text: in_meetings(model, mrda.test, text) for text in texts},
+        "starting_from": starting_from(arguments.mrda, mrda.test),
+    }
     write_json(arguments.out, card)
 
 

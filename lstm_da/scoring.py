@@ -21,11 +21,16 @@ RATES = {
 }
 
 
-def count_errors(reference: Sequence[Sequence[Span]], predicted: Iterable[Span]) -> Counts:
+def count_errors(
+    reference: Sequence[Sequence[Span]],
+    predicted: Iterable[Span],
+    classified: Sequence[Hashable] = (),
+) -> Counts:
     """Compare the turns of one conversation with predicted segments that cover the same words.
 
     A reference segment is miscut unless a predicted one has the same first and last word.
-    It is wrong if it is miscut or has another act.
+    It is wrong if it is miscut or has another act. Accuracy is counted only if the system has also
+    `classified` each reference segment.
     """
     act_at = {(start, stop): act for start, stop, act in _placed(predicted)}
     counts: Counts = {name: 0 for pair in RATES.values() for name in pair if name != "right_acts"}
@@ -53,6 +58,9 @@ def count_errors(reference: Sequence[Sequence[Span]], predicted: Iterable[Span])
         begin += words
     if (covered := max((stop for _, stop in act_at), default=0)) != begin:
         raise ValueError(f"the reference has {begin} words, and the prediction {covered}")
+    if classified:
+        acts = (act for turn in reference for _, act in turn)
+        counts["right_acts"] = sum(a == b for a, b in zip(acts, classified, strict=True))
     return counts
 
 
@@ -77,8 +85,8 @@ def scores(conversations: Iterable[Mapping[str, float]]) -> dict[str, Any]:
 
 def never_split(reference: Sequence[Sequence[Span]], act: Hashable) -> Counts:
     """The counts of the do-nothing baseline, which calls every turn one segment with this act."""
-    counts = count_errors(reference, [(sum(n for n, _ in turn), act) for turn in reference])
-    return counts | {"right_acts": sum(its == act for turn in reference for _, its in turn)}
+    whole_turns = [(sum(length for length, _ in turn), act) for turn in reference]
+    return count_errors(reference, whole_turns, [act] * sum(map(len, reference)))
 
 
 def _placed(spans: Iterable[Span], start: int = 0) -> Iterator[tuple[int, int, Hashable]]:

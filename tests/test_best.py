@@ -13,7 +13,7 @@ from lstm_da.models.best import regularisers
 from lstm_da.models.best.decoding import surest_cuts
 from lstm_da.models.best.network import CONSTANTS
 from lstm_da.models.echoes import REACH, echo_distances, echoes
-from lstm_da.models.inputs import Sequences
+from lstm_da.models.inputs import Sequences, Turns
 from lstm_da.models.tagger import end_labels
 from lstm_da.training.batches import batch_for
 from lstm_da.training.dataset import prepare
@@ -118,9 +118,12 @@ def test_training_moves_every_head_decays_unused_rows_and_leaves_the_constants(d
     assert (abs(last["shared.embedding"][slash]) < abs(first["shared.embedding"][slash])).all()
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_surest_cuts_are_the_best_of_all_cuttings(seed):
-    p_end = np.append(np.random.default_rng(seed).uniform(0.05, 0.8, 5), 1 - 1e-12)
+@pytest.mark.parametrize("seed", range(20))
+def test_the_surest_cuts_are_the_best_of_all_cuttings_that_the_text_allows(seed):
+    rng = np.random.default_rng(seed)
+    said = np.append(rng.uniform(0.05, 0.8, 5), 0.5)
+    cuts = np.append(rng.choice([-1, 0, 1], 5, p=[0.2, 0.65, 0.15]), 0)
+    p_end = np.append(np.where(cuts == 0, said, cuts > 0)[:5], 1)
     cuttings = [np.array([*ends, 1]) for ends in product([0, 1], repeat=5)]
 
     def segments(ends):
@@ -133,5 +136,6 @@ def test_the_surest_cuts_are_the_best_of_all_cuttings(seed):
             for a, b in segments(said) & segments(true)
         )
 
-    lengths = np.array(surest_cuts(np.log(np.stack([1 - p_end, p_end], axis=1))))
+    turn = Turns(None, np.array([6]), None, cuts)
+    lengths = surest_cuts(np.log(np.stack([1 - said, said], axis=1)), turn)
     assert end_labels(lengths).tolist() == max(cuttings, key=right_words_expected).tolist()

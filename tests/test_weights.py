@@ -19,9 +19,12 @@ FORMAT_1, FORMAT_2 = TESTS / "format_1", TESTS / "format_2"
 
 
 @pytest.mark.parametrize("stored", [*sorted(TESTS.glob("format_*/*.npz")), "bundled"], ids=str)
-def test_stored_weights_answer_a_whole_conversation_as_their_release_did(stored, tmp_path):
+def test_stored_weights_answer_a_whole_conversation_as_their_release_did(
+    stored, tmp_path, monkeypatch
+):
     answers = FORMAT_2 / "bundled.json" if stored == "bundled" else stored.with_suffix(".json")
     recorded = json.loads(answers.read_text())
+    monkeypatch.setattr("lstm_da.listener.QUOTATION", None)  # that rule is no part of the weights
     lstm_da.load(stored).save(tmp_path / "again.npz")
     for path in (stored, tmp_path / "again.npz"):
         tagged = lstm_da.load(path).tag(json.loads((TESTS / "stored_turns.json").read_text()))
@@ -129,11 +132,15 @@ def test_newer_and_missing_weights_get_one_message(refusal, tmp_path, monkeypatc
 @pytest.mark.parametrize("model", ["1", "2", "3", "single-step"])
 def test_transfer_keeps_what_was_learnt(model):
     old = lstm_da.load(FORMAT_1 / "model.npz")
-    vocabulary = extend_vocabulary(old.vocabulary, Vocabulary(("zyzzyva", "the"), ("new", "b")))
+    vocabulary = extend_vocabulary(
+        old.vocabulary, Vocabulary(("zyzzyva", "the"), ("new", "b")), {"new": 2, "b": 1}
+    )
     assert vocabulary.words == (*old.vocabulary.words, "zyzzyva")
     design = old.design._replace(model=family(model))
     weights = transfer(old, design, vocabulary, seed=0)
-    fresh = family(design).new_weights(np.random.default_rng(0), design, vocabulary.rows, 2)
+    fresh = family(design).new_weights(
+        np.random.default_rng(0), design, vocabulary.rows, len(vocabulary.acts)
+    )
     assert {n: w.shape for n, w in weights.items()} == {n: w.shape for n, w in fresh.items()}
 
     embedding = next(array for name, array in weights.items() if name.endswith("embedding"))

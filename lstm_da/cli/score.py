@@ -7,6 +7,8 @@ from collections import Counter
 from itertools import zip_longest
 from pathlib import Path
 
+from lstm_da.analysis import Outcome, outcomes
+from lstm_da.cli.analysis import acts_table, analyse, require_outputs
 from lstm_da.corpus.dialog import Conversation
 from lstm_da.corpus.labelled import line_of_word, read_labelled
 from lstm_da.errors import UserError
@@ -15,6 +17,7 @@ from lstm_da.views.table import markdown, strict_table
 
 
 def run(arguments: Namespace) -> None:
+    require_outputs(arguments)
     references = read_labelled(arguments.reference)
     predictions = _matched(references, read_labelled(arguments.prediction), arguments.prediction)
 
@@ -25,6 +28,7 @@ def run(arguments: Namespace) -> None:
         )
 
     counts = []
+    found: list[Outcome] = []
     for reference, prediction in zip(references, predictions, strict=True):
         _require_same_words(reference, prediction, arguments.prediction)
         predicted = [span for turn in _spans(prediction) for span in turn]
@@ -32,14 +36,18 @@ def run(arguments: Namespace) -> None:
         if not count["segments_miscut"]:  # accuracy has a meaning on the reference segments only
             count["right_acts"] = count["segments"] - count["segments_wrong"]
         counts.append(count)
+        found += outcomes(reference, [(len(s.words), s.act) for s in prediction.segments])
+    more = analyse(arguments, found)
     if arguments.json:
-        print(json.dumps(scores(counts)))
+        print(json.dumps(scores(counts) | more))
         return
 
     [(act, _)] = Counter(s.act for c in references for s in c.segments).most_common(1)
     baseline = scores(never_split(_spans(reference), act) for reference in references)
     systems = {arguments.prediction.name: scores(counts), f"never split, always {act}": baseline}
     print(f"Against {arguments.reference}, strict rule:\n\n{markdown(strict_table(systems))}")
+    if more:
+        print(f"\n{acts_table(more['acts'])}")
 
 
 def _spans(conversation: Conversation) -> list[list[Span]]:

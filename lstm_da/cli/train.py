@@ -2,11 +2,14 @@
 
 import sys
 from argparse import Namespace
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
+from lstm_da.corpus.dialog import Corpus
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.errors import UserError
@@ -16,7 +19,8 @@ from lstm_da.model import BUNDLED, Model
 from lstm_da.models import best
 from lstm_da.models.design import Design
 from lstm_da.nn.cells import LSTM
-from lstm_da.saving.transfer import extend_vocabulary, transfer
+from lstm_da.saving.archive import read_archive
+from lstm_da.saving.transfer import extend_vocabulary, transfer, with_every_act
 from lstm_da.saving.weights import load_weights
 from lstm_da.scoring import scores
 from lstm_da.selfcheck import try_out
@@ -30,9 +34,7 @@ RECIPES = {recipe.name: recipe for recipe in (QUICK, PAPER, best.RECIPE)}
 
 
 def run(arguments: Namespace) -> None:
-    require_writable(arguments.out)  # now, and not after an hour's training
-    if arguments.out.exists() and arguments.out.stat().st_size and arguments.out.suffix != ".npz":
-        raise UserError(f"{arguments.out}: exists, and is not an .npz file; choose another --out")
+    _require_room(arguments.out)  # now, and not after an hour's training
     old = None
     if arguments.init:  # --model and --cell name the new model, and also open an old one of yours
         path = BUNDLED if arguments.init == "bundled" else Path(arguments.init)
@@ -41,13 +43,19 @@ def run(arguments: Namespace) -> None:
     try_out(design)
     text = arguments.text or (old.text if old else "plain")
 
-    corpus = load_corpus(arguments.corpus)
+    corpus, also = _conversations(arguments)
+    calls = corpus.train[: recipe.conversations]
     seen = best.training_text(text) if design.model == best.MODEL else text
-    vocabulary = build_vocabulary(corpus.train[: recipe.conversations], recipe.vocabulary, seen)
+    vocabulary = build_vocabulary(calls, recipe.vocabulary, seen)
     if old:
-        vocabulary = extend_vocabulary(old.vocabulary, vocabulary)
-    data = prepare(corpus, recipe, text, vocabulary)
-    del corpus  # the arrays are a small fraction of its size
+        uses = Counter(segment.act for call in calls for segment in call.segments)
+        vocabulary = extend_vocabulary(old.vocabulary, vocabulary, uses)
+        _say_which_acts(old.vocabulary.acts, vocabulary.acts, uses)
+    held_out = bool(corpus.dev)
+    # With no dev set, the loss on some training conversations has to choose the epoch.
+    dev = corpus.dev or calls[:30]
+    data = prepare(corpus._replace(dev=dev, test=dev[:1]), recipe, text, vocabulary)
+    del corpus, calls, dev  # the arrays are a small fraction of their size
 
     start = transfer(old, design, vocabulary, arguments.seed) if old else None
     state = begin(data, design, recipe, arguments.seed, start)
@@ -59,20 +67,58 @@ def run(arguments: Namespace) -> None:
     training = provenance(data, recipe, arguments.seed) | {"epoch": epoch, "curve": curve}
     if old:
         training["started_from"] = old.training
-    Model(weights, design, data.vocabulary, training).save(arguments.out)
+        also += old.training.get("also_trained_on", [])
+    Model(weights, design, vocabulary, training | {"also_trained_on": also}).save(arguments.out)
 
-    counts = {"this model": evaluate(weights, design, data.dev)}
-    counts[f"never split, always {data.vocabulary.acts[0]}"] = evaluate_baseline(data.dev)
     print(
         f"Trained on {len(data.train.names)} of the {data.available} training conversations of "
-        f"{data.corpus}; epoch {epoch} is saved in {arguments.out}.\n"
-        f"On {len(data.dev.names)} of its dev conversations, {text} text, strict rule:\n"
+        f"{data.corpus}; epoch {epoch} is saved in {arguments.out}."
     )
+    if not held_out:
+        print("No dev conversation is held out, so there are no scores.")
+        return
+    counts = {"this model": evaluate(weights, design, data.dev)}
+    counts[f"never split, always {vocabulary.acts[0]}"] = evaluate_baseline(data.dev)
+    print(f"On {len(data.dev.names)} of its dev conversations, {text} text, strict rule:\n")
     print(markdown(strict_table({name: scores(c.values()) for name, c in counts.items()})))
 
 
+def _require_room(out: Path) -> None:
+    require_writable(out)
+    if out.exists() and out.stat().st_size:
+        try:
+            read_archive(out, "weights")
+        except UserError:
+            raise UserError(
+                f"{out}: exists, and is not our weights; choose another --out"
+            ) from None
+
+
+def _conversations(arguments: Namespace) -> tuple[Corpus, list[str]]:
+    """The corpus, and the fingerprints of what `evaluate` would wrongly take to be held out."""
+    corpus = load_corpus(arguments.corpus, hold_out=not arguments.all)
+    moved = []
+    if arguments.all:
+        moved = corpus.train + corpus.dev + corpus.test
+        corpus = corpus._replace(train=moved, dev=[], test=[])
+    elif arguments.init and not corpus.came_split:
+        corpus, moved = with_every_act(corpus)
+        for call in moved:
+            print(f"Training on {call.name!r} too: it has an act of its own.", file=sys.stderr)
+    return corpus, [call.fingerprint() for call in moved]
+
+
+def _say_which_acts(old: Sequence[str], new: Sequence[str], uses: Mapping[str, int]) -> None:
+    kept = f"Kept {sum(act in new for act in old)} of the model's {len(old)} acts"
+    if not set(old) <= set(new):
+        kept += ", as yours are another scheme"
+    added = ", ".join(f"{act!r} ({uses[act]})" for act in new if act not in old)
+    print(f"{kept}. Added, with their segments: {added or 'none'}.", file=sys.stderr)
+
+
 def _recipe_and_design(arguments: Namespace, old: Model | None) -> tuple[Recipe, Design]:
-    recipe = RECIPES[arguments.recipe].resized(arguments.conversations, arguments.epochs)
+    conversations = arguments.conversations or ("all" if arguments.all else None)
+    recipe = RECIPES[arguments.recipe].resized(conversations, arguments.epochs)
     model, cell = arguments.model, arguments.cell or (old.design.cell if old else LSTM)
     was_best = old is not None and old.design.model == best.MODEL
     if recipe.name == "best" or (was_best and model in (None, "3") and cell in (LSTM, "lstm")):

@@ -1,8 +1,13 @@
 """A conversation is a list of turns, and a turn is a list of segments with one act each."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
+
+from lstm_da.errors import UserError
+
+LONGEST_TURN = 2000  # words that training and scoring read in one pass; it bounds their memory
 
 
 class Segment(NamedTuple):
@@ -32,12 +37,18 @@ class Conversation(NamedTuple):
     def segments(self) -> list[Segment]:
         return [segment for turn in self.turns for segment in turn.segments]
 
+    def fingerprint(self) -> str:
+        """Equal for two conversations with the same words, whatever their names and labels."""
+        words = " ".join(word for turn in self.turns for word in turn.words)
+        return hashlib.sha256(words.encode()).hexdigest()[:16]
+
 
 class Corpus(NamedTuple):
     name: str
     train: list[Conversation]
     dev: list[Conversation]
     test: list[Conversation]
+    came_split: bool = True  # or else we chose which conversations to hold out
 
     @property
     def splits(self) -> dict[str, list[Conversation]]:
@@ -69,6 +80,24 @@ def conversation_from_rows(name: str, rows: Iterable[Row]) -> Conversation:
     runs = groupby(spoken, key=lambda row: (row.speaker, row.turn))
     turns = (Turn(speaker, tuple(row.segment for row in run)) for (speaker, _), run in runs)
     return Conversation(name, tuple(turns))
+
+
+def in_pieces(conversation: Conversation) -> Conversation:
+    """Break each huge turn, between its segments, into several turns by the same speaker."""
+    turns = []
+    for speaker, segments in conversation.turns:
+        start = words = 0
+        for number, segment in enumerate(segments):
+            if len(segment.words) > LONGEST_TURN:
+                raise UserError(
+                    f"conversation {conversation.name}: the segment that begins "
+                    f"{' '.join(segment.words[:5])!r} has over {LONGEST_TURN:,} words; cut it up"
+                )
+            if (words := words + len(segment.words)) > LONGEST_TURN:
+                turns.append(Turn(speaker, segments[start:number]))
+                start, words = number, len(segment.words)
+        turns.append(Turn(speaker, segments[start:]))
+    return Conversation(conversation.name, tuple(turns))
 
 
 def takes_over(last_speaker: str, speaker: str) -> bool:

@@ -1,7 +1,7 @@
 """Labelled files: one segment a row, with its conversation, speaker, text and act."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lstm_da.corpus.dialog import Conversation, Row, Segment, conversation_from_rows
@@ -14,12 +14,16 @@ COLUMNS = ("conversation", "speaker", "text", "act")
 MEGABYTES = 100
 
 
-def read_labelled(path: Path) -> list[Conversation]:
-    """The conversations of a labelled file, in the order in which they first appear."""
+def read_labelled(path: Path, lone_name: str = "") -> list[Conversation]:
+    """The conversations of a labelled file, in the order in which they first appear.
+
+    With a `lone_name` for it, a file of one conversation needs no column of that name.
+    """
     rows: dict[str, list[Row]] = {}
     speakers: dict[tuple[str, str], str] = {}
     lines_of_act: dict[str, list[int]] = {}
-    for line, cells in _read_rows(path):
+    for line, cells in _read_rows(path, COLUMNS[1:] if lone_name else COLUMNS):
+        cells.setdefault("conversation", lone_name)
         words, marks = tokenise(cells["text"])
         if not words:
             continue
@@ -79,8 +83,11 @@ def _refuse_mistyped_acts(path: Path, lines_of_act: dict[str, list[int]]) -> Non
             )
 
 
-def _read_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    return read_table(read_text(path, MEGABYTES), str(path), COLUMNS, optional=["turn"])
+def _read_rows(
+    path: Path, required: Sequence[str] = COLUMNS
+) -> Iterator[tuple[int, dict[str, str]]]:
+    optional = [name for name in (*COLUMNS, "turn") if name not in required]
+    return read_table(read_text(path, MEGABYTES), str(path), required, optional)
 
 
 def _rows(conversations: Iterable[Conversation]) -> Iterator[tuple[str, str, str, str, int]]:

@@ -52,7 +52,7 @@ def read_swda(path: Path, join_continuations: bool = True) -> Corpus:
         if not conversations:
             raise UserError(f"{path}: holds none of SwDA's {part} conversations")
     whole = all(len(parts[part]) == len(split[part]) for part in split)
-    return Corpus("SwDA" if whole else "part of SwDA", **parts)
+    return Corpus("SwDA" if whole else "part of SwDA", parts["train"], parts["dev"], parts["test"])
 
 
 def read_transcript(

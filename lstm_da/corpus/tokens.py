@@ -41,12 +41,6 @@ def visible(marks: str, text: str) -> str:
     return punctuation + "/" if text == "slashes" and "/" in marks else punctuation
 
 
-def stands_apart(text: str) -> list[bool]:
-    """For each word, whether a cut can follow it. None can inside "yes/no" or "example.org"."""
-    gaps = WORD.split(text)[2:-1:2]
-    return [bool(re.search(r"\s|--|\.\.|[—–…\u3000-\u303f]", gap)) for gap in gaps] + [True]
-
-
 def cut(text: str, lengths: list[int]) -> list[str]:
     """Cut a text, as it was written, into pieces of so many words each."""
     words = list(WORD.finditer(text))

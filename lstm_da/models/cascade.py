@@ -7,7 +7,7 @@ from lstm_da.models.classifier import classify, encode_sentences, history_window
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Batch, Prediction, Sequences, Turns, Weights
 from lstm_da.models.sharing import classifier_of, named, new_readers, tagger_of
-from lstm_da.models.tagger import cut_turns, end_labels, tag_words
+from lstm_da.models.tagger import end_labels, likeliest_cuts, tag_words
 from lstm_da.nn.bilstm import new_layer
 from lstm_da.nn.layers import Dropout, cross_entropy, new_linear, no_dropout, softmax
 
@@ -47,8 +47,7 @@ def predict(weights: Weights, design: Design, turns: Turns, memory: ndarray | No
 
     `memory` comes from the prediction for the turns before these.
     """
-    labels = tag_words(tagger_of(weights, design), turns).argmax(axis=1)
-    lengths = cut_turns(labels, turns.lengths)
+    lengths = likeliest_cuts(tag_words(tagger_of(weights, design), turns), turns)
 
     classifier = classifier_of(weights, design)
     encodings = encode_sentences(classifier, Sequences(turns.ids, lengths))

@@ -20,6 +20,7 @@ class Turns(NamedTuple):
     ids: ndarray  # (N, 1) each word's embedding row, or (N, 2) with its punctuation's
     lengths: ndarray  # (T,)
     new_speaker: ndarray  # (T,) whether someone else spoke the turn before
+    cuts: ndarray  # (N,) 1 where punctuation settles that a segment ends, -1 that none does, else 0
 
 
 class Batch(NamedTuple):

@@ -6,7 +6,7 @@ from numpy import ndarray
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Batch, Prediction, Turns, Weights
 from lstm_da.models.sharing import named, new_readers, tagger_of
-from lstm_da.models.tagger import END, cut_turns, end_labels, tag_words
+from lstm_da.models.tagger import END, end_labels, likeliest_cuts, tag_words
 from lstm_da.nn.layers import Dropout, cross_entropy, new_linear, no_dropout, softmax
 
 
@@ -32,5 +32,5 @@ def losses(
 def predict(weights: Weights, design: Design, turns: Turns, memory: ndarray | None) -> Prediction:
     """Cut and label each turn by itself: this model remembers nothing."""
     logits = tag_words(tagger_of(weights, design), turns)  # (N, 1 + A)
-    lengths = cut_turns(logits.argmax(axis=1), turns.lengths)
+    lengths = likeliest_cuts(logits, turns)
     return Prediction(lengths, softmax(logits[np.cumsum(lengths) - 1, 1:]), memory=np.empty(0))

@@ -38,3 +38,9 @@ def cut_turns(labels: ndarray, turn_lengths: ndarray) -> ndarray:
     """From labels to segment lengths. A turn's last word ends a segment, whatever its label."""
     ends = (labels != INSIDE) | (end_labels(turn_lengths) == END)
     return np.diff(np.flatnonzero(ends), prepend=-1)
+
+
+def likeliest_cuts(logits: ndarray, turns: Turns) -> ndarray:
+    """Give each word its likeliest label, unless the text has settled it, and cut there."""
+    labels = np.where(turns.cuts == 0, logits.argmax(axis=1), turns.cuts > 0)
+    return cut_turns(labels, turns.lengths)

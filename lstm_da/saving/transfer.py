@@ -1,7 +1,10 @@
 """Start from a trained model, on a corpus that may have other words and other acts."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from lstm_da.corpus.dialog import Conversation, Corpus
 from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Weights
@@ -11,15 +14,28 @@ from lstm_da.saving.weights import Stored
 ACT_OUTPUTS = ("classifier.output", "word_acts.output")
 
 
-def extend_vocabulary(old: Vocabulary, new: Vocabulary) -> Vocabulary:
-    """The old words and then the new ones, with the new acts.
+def extend_vocabulary(old: Vocabulary, new: Vocabulary, uses: Mapping[str, int]) -> Vocabulary:
+    """The old words and then the new ones, with both sets of acts. `uses` counts the new acts.
 
-    A corpus that uses only acts that the model knows is a sample of them, so the rest are kept.
+    The old acts go only if the new ones are plainly another scheme: the model knows fewer than
+    half of them, and those stand on fewer than half of the segments.
     """
-    acts = new.acts + old.acts if set(new.acts) <= set(old.acts) else new.acts
-    return Vocabulary(
-        tuple(dict.fromkeys(old.words + new.words)), tuple(dict.fromkeys(acts)), new.text
-    )
+    known = [uses[act] for act in new.acts if act in old.acts]
+    another = 2 * len(known) < len(new.acts) and 2 * sum(known) < sum(uses.values())
+    acts = new.acts if another else new.acts + old.acts
+    words = tuple(dict.fromkeys(old.words + new.words))
+    return Vocabulary(words, tuple(dict.fromkeys(acts)), new.text)
+
+
+def with_every_act(corpus: Corpus) -> tuple[Corpus, list[Conversation]]:
+    """Move to training the held-out conversations that have an act which it lacks."""
+    acts, moved = {s.act for call in corpus.train for s in call.segments}, []
+    for call in corpus.test + corpus.dev:
+        if not acts >= (its := {segment.act for segment in call.segments}):
+            acts |= its
+            moved.append(call)
+    dev, test = ([c for c in part if c not in moved] for part in (corpus.dev, corpus.test))
+    return corpus._replace(train=moved + corpus.train, dev=dev, test=test), moved
 
 
 def transfer(old: Stored, design: Design, vocabulary: Vocabulary, seed: int) -> Weights:

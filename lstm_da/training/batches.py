@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.corpus.dialog import Conversation, takes_over
+from lstm_da.corpus.dialog import Conversation, in_pieces, takes_over
+from lstm_da.corpus.sentences import settled_cuts
 from lstm_da.corpus.tokens import MARKUP, PUNCTUATION, visible
 from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.models.classifier import history_windows
@@ -21,6 +23,7 @@ class Encoded(NamedTuple):
 
     ids: ndarray  # for each word, its embedding rows
     markup: ndarray  # for each word, a bit for each mark that can follow it
+    cuts: ndarray  # for each word, what the punctuation that is shown settles: see `Turns`
     acts: ndarray  # for each segment
     new_speaker: ndarray  # for each turn
     earliest: ndarray  # for each segment, the first segment of its conversation
@@ -38,12 +41,18 @@ def encode(
     conversations: Sequence[Conversation], vocabulary: Vocabulary, text: str | None = None
 ) -> Encoded:
     """`text` can show the model fewer marks than its vocabulary allows."""
+    conversations = [in_pieces(conversation) for conversation in conversations]
     turns = [turn for conversation in conversations for turn in conversation.turns]
     segments = [segment for turn in turns for segment in turn.segments]
     words = [word for segment in segments for word in segment.words]
     marks = [mark for segment in segments for mark in segment.marks]
-    shown = {mark: visible(mark, text or vocabulary.text) for mark in set(marks)}
+    text = text or vocabulary.text
+    shown = {mark: visible(mark, text) for mark in set(marks)}
     bits = {mark: sum(1 << (PUNCTUATION + MARKUP).index(m) for m in mark) for mark in shown}
+    cuts = np.zeros(len(words), np.int8)
+    if text == "punctuated":
+        written = (" ".join(map(add, t.words, map(shown.get, t.marks))) for t in turns)
+        cuts[:] = [cut for turn in written for cut in settled_cuts(turn)]
 
     turn_edges = _edges([len(turn.segments) for turn in turns])
     conversation_edges = _edges([len(conversation.turns) for conversation in conversations])
@@ -53,6 +62,7 @@ def encode(
     return Encoded(
         ids=vocabulary.ids(words, [shown[mark] for mark in marks]),
         markup=np.array([bits[mark] for mark in marks], np.uint16),
+        cuts=cuts,
         acts=vocabulary.act_ids([segment.act for segment in segments]),
         new_speaker=new_speaker,
         earliest=np.repeat(first_segments[:-1], np.diff(first_segments)),
@@ -74,7 +84,7 @@ def make_batch(data: Encoded, turns: ndarray, history: int) -> Batch:
     sentences, renumbered = np.unique(windows.ids, return_inverse=True)
     sentence_words, sentence_lengths = _contents(data.segment_edges, sentences)
     return Batch(
-        turns=Turns(data.ids[words], turn_lengths, data.new_speaker[turns]),
+        turns=Turns(data.ids[words], turn_lengths, data.new_speaker[turns], np.zeros_like(words)),
         segment_lengths=segment_lengths,
         acts=data.acts[segments],
         sentences=Sequences(data.ids[sentence_words], sentence_lengths),

@@ -1,13 +1,12 @@
 """Measure weights on held-out conversations: their losses, and their errors."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from lstm_da.models.design import Design
-from lstm_da.models.inputs import Batch, Prediction, Weights
+from lstm_da.models.inputs import Weights
 from lstm_da.nn.layers import no_dropout
 from lstm_da.scoring import Counts, Span, count_errors, never_split
 from lstm_da.threads import one_thread
@@ -27,34 +26,29 @@ def mean_losses(weights: Weights, design: Design, data: Encoded) -> dict[str, fl
     return dict(means)
 
 
-def predictions(
+@one_thread()
+def answers(
     weights: Weights, design: Design, data: Encoded, conversation: int
-) -> Iterator[tuple[Batch, Prediction]]:
-    """Go through one conversation in order, predicting from its words and speakers alone."""
-    memory = None
+) -> tuple[list[tuple[int, int]], list[int]]:
+    """The predicted segments, and the reference segments' acts if the model can be handed those."""
+    predicted: list[tuple[int, int]] = []
+    classified: list[int] = []
+    model, memory = design.model, None
     for turns in turns_in_order(data, *data.conversation_edges[conversation : conversation + 2]):
         batch = batch_for(design, data, turns)
-        prediction = Prediction(*design.model.predict(weights, design, batch.turns, memory))
-        memory = prediction.memory
-        yield batch, prediction
+        lengths, probabilities, memory = model.predict(weights, design, batch.turns, memory)
+        predicted += zip(lengths.tolist(), probabilities.argmax(axis=1).tolist(), strict=True)
+        if model.act_logits:
+            classified += model.act_logits(weights, design, batch).argmax(axis=1).tolist()
+    return predicted, classified
 
 
-@one_thread()
 def evaluate(weights: Weights, design: Design, data: Encoded) -> dict[str, Counts]:
     """The error counts of each conversation, by name."""
-    counts, act_logits = {}, design.model.act_logits
-    for number, name in enumerate(data.names):
-        predicted: list[Span] = []
-        right_acts = 0
-        for batch, (lengths, probabilities, _) in predictions(weights, design, data, number):
-            predicted += zip(lengths.tolist(), probabilities.argmax(axis=1).tolist(), strict=True)
-            if act_logits:
-                said = act_logits(weights, design, batch).argmax(axis=1)
-                right_acts += int(np.sum(said == batch.acts))
-        counts[name] = count_errors(reference_spans(data, number), predicted)
-        if act_logits:
-            counts[name]["right_acts"] = right_acts
-    return counts
+    return {
+        name: count_errors(reference_spans(data, number), *answers(weights, design, data, number))
+        for number, name in enumerate(data.names)
+    }
 
 
 def evaluate_baseline(data: Encoded) -> dict[str, Counts]:

@@ -11,7 +11,7 @@ from lstm_da.models.cascade import remember
 from lstm_da.models.classifier import classify, encode_sentences
 from lstm_da.models.inputs import Sequences
 from lstm_da.models.sharing import classifier_of, named, new_readers, tagger_of
-from lstm_da.models.tagger import cut_turns, end_labels, tag_words
+from lstm_da.models.tagger import end_labels, likeliest_cuts, tag_words
 from lstm_da.nn.bilstm import new_layer
 from lstm_da.nn.layers import cross_entropy, new_linear, no_dropout, softmax
 
@@ -45,7 +45,7 @@ def act_logits(weights, design, batch, drop=no_dropout):
 
 def predict(weights, design, turns, memory):
     """Cut and label the next turns. `memory` is what the last call returned, or None at first."""
-    lengths = cut_turns(tag_words(tagger_of(weights, design), turns).argmax(axis=1), turns.lengths)
+    lengths = likeliest_cuts(tag_words(tagger_of(weights, design), turns), turns)  # (S,)
     classifier = classifier_of(weights, design)
     encodings = encode_sentences(classifier, Sequences(turns.ids, lengths))  # (S, H)
     encodings, windows, memory = remember(memory, encodings, design.history)

@@ -9,7 +9,7 @@ from lstm_da.corpus.tokens import TEXTS
 MODEL, CELL = "1|2|3|single-step|FILE.py", "lstm|rnn|FILE.py"
 CORPUS_HELP = (
     "practice (bundled), swda (downloaded once), or a path: SwDA's zip or folder, "
-    "a folder with train.csv, dev.csv and test.csv, or one labelled file"
+    "a folder with train.csv, dev.csv and test.csv, one labelled file, or a folder of them"
 )
 TEXT_HELP = "what the model sees besides the words"
 HISTORY_HELP = "how many earlier segments the classifier sees (default: the recipe's)"
@@ -47,6 +47,9 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     train.add_argument("--history", type=_at_least(0), metavar="K", help=HISTORY_HELP)
     train.add_argument("--seed", type=_at_least(0), default=0, metavar="N")
     train.add_argument("--init", metavar="FILE.npz|bundled", help="start from this trained model")
+    train.add_argument(
+        "--all", action="store_true", help="hold no conversation out for dev or test"
+    )
     train.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
 
     evaluate = command("evaluate", "score a model")
@@ -56,12 +59,12 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     evaluate.add_argument(
         "--text", choices=TEXTS, help=f"{TEXT_HELP} (default: the model's own; bundled: plain)"
     )
-    evaluate.add_argument("--json", action="store_true", help="print both rules' scores as JSON")
+    _add_reports(evaluate)
 
     score = command("score", "score any system's labelled file against a reference")
     score.add_argument("reference", type=Path)
     score.add_argument("prediction", type=Path)
-    score.add_argument("--json", action="store_true", help="print both rules' scores as JSON")
+    _add_reports(score)
 
     corpus = command("corpus", "count a corpus, or write it as labelled files")
     corpus.add_argument("corpus", nargs="?", default="practice", metavar="C", help=CORPUS_HELP)
@@ -78,6 +81,13 @@ def add_weights(command: ArgumentParser) -> None:
         command.add_argument(
             f"--{part}", metavar="FILE.py", help=f"your own {part}, if the weights have one"
         )
+
+
+def _add_reports(command: ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help="print both rules' scores as JSON")
+    command.add_argument("--acts", action="store_true", help="add each act's precision, recall, F1")
+    command.add_argument("--confusion", type=Path, metavar="FILE.png", help="a confusion matrix")
+    command.add_argument("--errors", type=Path, metavar="FILE.csv", help="every wrong segment")
 
 
 def _add_models_and_cells(command: ArgumentParser, *aliases: str) -> None:

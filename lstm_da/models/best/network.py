@@ -17,7 +17,7 @@ from lstm_da.models.design import Design
 from lstm_da.models.echoes import ECHOES, echoes
 from lstm_da.models.inputs import Batch, Prediction, Sequences, Turns, Weights
 from lstm_da.models.sharing import classifier_of, linear_of, named, tagger_of
-from lstm_da.models.tagger import cut_turns, end_labels
+from lstm_da.models.tagger import end_labels, likeliest_cuts
 from lstm_da.nn.bilstm import run_layers
 from lstm_da.nn.layers import (
     Dropout,
@@ -76,11 +76,8 @@ def predict(weights: Weights, design: Design, turns: Turns, memory: ndarray | No
     """Cut and label the next turns of one conversation."""
     _, states = reading = read_turns(weights, design, turns)
     log_p = log_softmax(linear(linear_of(weights, "tagger.output"), states))
-    if zero_or_one(weights["surest-cuts.on"]):
-        each_turn = np.split(log_p, np.cumsum(turns.lengths)[:-1])
-        lengths = np.array([length for turn in each_turn for length in surest_cuts(turn)])
-    else:
-        lengths = cut_turns(log_p.argmax(axis=1), turns.lengths)
+    decode = surest_cuts if zero_or_one(weights["surest-cuts.on"]) else likeliest_cuts
+    lengths = decode(log_p, turns)
 
     encodings = encode_spans(weights, reading, turns, lengths)
     encodings, windows, memory = cascade.remember(memory, encodings, design.history)

@@ -26,10 +26,8 @@ class MarkedBatch(NamedTuple):
 def extend_batch(
     batch: Batch, data: Encoded, turns: ndarray, rng: np.random.Generator | None
 ) -> MarkedBatch:
-    """Add the markup as a target. In training, also hide some of the input."""
+    """Add the sentence ends, and the markup as a target. In training, hide some of the input."""
     words = ranges(data.segment_edges[data.turn_edges[turns]], batch.turns.lengths)
     markup = (data.markup[words, None] >> np.arange(MARKUP_BITS)) % 2 == 1
-    if rng:
-        ids = hide_words(hide_marks(batch.turns.ids, rng), rng)
-        batch = batch._replace(turns=batch.turns._replace(ids=ids))
-    return MarkedBatch(*batch, markup)
+    ids = hide_words(hide_marks(batch.turns.ids, rng), rng) if rng else batch.turns.ids
+    return MarkedBatch(batch.turns._replace(ids=ids, cuts=data.cuts[words]), *batch[1:], markup)

@@ -1,0 +1,90 @@
+"""`train --init` on a researcher's own labels."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lstm_da
+from lstm_da.corpus.dialog import LONGEST_TURN, Conversation, Segment, Turn, in_pieces
+from lstm_da.corpus.sources import load_corpus
+from lstm_da.errors import UserError
+
+START = Path(__file__).parent / "format_2" / "best.npz"
+OLD = set(lstm_da.load(START).vocabulary.acts)
+
+
+def write_calls(folder, *acts_of_each):
+    """A file for each conversation. As `tag -` would, they all give it the same name."""
+    for n, acts in enumerate(acts_of_each):
+        rows = [f"talk,{'AB'[i % 2]},this is call {n},{act}" for i, act in enumerate(acts.split())]
+        (folder / f"call{n}.csv").write_text("\n".join(["conversation,speaker,text,act", *rows]))
+
+
+@pytest.fixture
+def tuned(cli, tmp_path):
+    def run(*options):
+        out = tmp_path / "m.npz"
+        done = cli("train", "--init", START, "--corpus", tmp_path, "--out", out, *options)
+        assert done.status == 0, done.err
+        return set(lstm_da.load(out).vocabulary.acts), done
+
+    return run
+
+
+def test_a_mistyped_act_is_added_and_named_and_costs_no_other(tuned, tmp_path):
+    write_calls(tmp_path, "sd b sdd sd", "sd b", "sd b")
+    acts, done = tuned()
+    assert acts == OLD | {"sdd"}
+    assert f"Kept {len(OLD)} of the model's {len(OLD)} acts" in done.err
+    assert "'sdd' (1)" in done.err
+
+
+def test_another_scheme_replaces_the_acts_though_it_shares_a_letter(tuned, tmp_path):
+    write_calls(tmp_path, *["ASK TELL TELL b"] * 3)
+    acts, done = tuned()
+    assert acts == {"ASK", "TELL", "b"}
+    assert "another scheme" in done.err
+
+
+def test_an_act_of_the_last_conversation_is_learnt_and_not_then_scored(tuned, refusal, tmp_path):
+    write_calls(tmp_path, "sd b", "sd b", "sd JOKE")
+    acts, done = tuned()
+    assert acts == OLD | {"JOKE"}
+    assert "'call2.csv' too" in done.err
+    assert "trained on all of these" in refusal(
+        "evaluate", "--weights", tmp_path / "m.npz", "--corpus", tmp_path
+    )
+
+
+def test_all_trains_on_even_one_conversation_and_claims_no_score(tuned, tmp_path):
+    (tmp_path / "only.csv").write_text("speaker,text,act\nA,hello there,fp\nB,ha ha,JOKE\n")
+    (tmp_path / "~$only.csv").write_bytes(b"\0\1")
+    acts, done = tuned("--all")
+    assert "JOKE" in acts
+    assert "1 of the 1" in done.out
+    assert "accuracy" not in done.out
+
+
+def test_files_stay_apart_whatever_they_call_their_conversations(tmp_path):
+    write_calls(tmp_path, "sd", "sd b", "b")
+    names = [call.name for part in load_corpus(tmp_path).splits.values() for call in part]
+    assert names == ["call0.csv", "call1.csv", "call2.csv"]
+
+
+def test_someone_elses_arrays_are_not_replaced(refusal, tmp_path):
+    np.savez(tmp_path / "data.npz", precious=np.ones(3))
+    assert "not our weights" in refusal("train", "--model", 1, "--out", tmp_path / "data.npz")
+    assert np.load(tmp_path / "data.npz")["precious"].sum() == 3
+
+
+def test_a_huge_turn_is_read_in_pieces_and_a_huge_segment_is_refused():
+    def monologue(*lengths):
+        segments = tuple(Segment(("so",) * n, ("",) * n, "sd") for n in lengths)
+        return Conversation("talk", (Turn("A", segments),))
+
+    whole = monologue(LONGEST_TURN - 5, 5, 1, LONGEST_TURN)
+    assert [len(turn.words) for turn in in_pieces(whole).turns] == [LONGEST_TURN, 1, LONGEST_TURN]
+    assert in_pieces(whole).segments == whole.segments
+    with pytest.raises(UserError, match="over 2,000 words"):
+        in_pieces(monologue(LONGEST_TURN + 1))

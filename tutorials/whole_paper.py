@@ -1,0 +1,300 @@
+"""Zhao and Kawahara (2018) in one file: cut speech into dialog acts, and label them.
+
+    python tutorials/whole_paper.py data/practice
+
+This reads train.csv, dev.csv and test.csv, trains the paper's four models, and prints their table.
+It is all of the algorithm, and nothing else: one sequence at a time, one word at a time. The
+library computes the same things, and the rest of it is for speed and convenience.
+
+The LSTM's backward pass is written by hand. Autograd does the simple parts around it.
+Letters in shapes: N words, E embedding size, H hidden size, A acts.
+"""
+
+import csv
+import re
+import sys
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+
+import autograd.numpy as anp
+import numpy as np
+from autograd import grad
+from autograd.extend import defvjp_argnums, primitive
+
+E, H, LAYERS = 32, 32, 1  # the paper has 200, 100 and 2, for a hundred times as many words
+HISTORY = 2  # how many earlier segments the classifier sees
+EPOCHS, BATCH, RATE, MOMENTUM, CLIP, DROPOUT = 3, 8, 0.5, 0.9, 0.5, 0.2
+
+# Which embedding and BiLSTM the tagger reads, and which the classifier. The same name is the same
+# array, and that is all the difference between Models 1, 2 and 3.
+SHARING = {
+    "1": [("tagger.embedding", "tagger.bilstm"), ("classifier.embedding", "classifier.bilstm")],
+    "2": [("shared.embedding", "tagger.bilstm"), ("shared.embedding", "classifier.bilstm")],
+    "3": [("shared.embedding", "shared.bilstm"), ("shared.embedding", "shared.bilstm")],
+    "single-step": [("tagger.embedding", "tagger.bilstm")],
+}
+
+
+# The data. A conversation is a list of turns, a turn a list of segments, a segment (words, act).
+
+
+def read(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if words_in(row["text"])]
+    conversations = []
+    for _, its_rows in groupby(rows, key=lambda row: row["conversation"]):
+        turns = groupby(its_rows, key=lambda row: (row["speaker"], row.get("turn")))
+        conversations.append([[(words_in(r["text"]), r["act"]) for r in t] for _, t in turns])
+    return conversations
+
+
+def words_in(text):
+    return re.findall(r"\w+(?:['’-]\w+)*-?", text.lower())  # the punctuation is thrown away
+
+
+def load(folder):
+    """Train, dev and test with numbers for their words and acts, and how many there are of each."""
+    splits = [read(Path(folder, f"{name}.csv")) for name in ("train", "dev", "test")]
+    segments = [segment for call in splits[0] for turn in call for segment in turn]
+    counts = Counter(word for words, _ in segments for word in words)
+    known = [word for word, count in counts.most_common(10_000) if count > 1]
+    word_id = {word: number for number, word in enumerate(known, start=1)}  # 0 is any other word
+    act_id = {act: number for number, act in enumerate(dict.fromkeys(a for _, a in segments))}
+
+    def numbered(turn):
+        return [([word_id.get(w, 0) for w in words], act_id.get(act, -1)) for words, act in turn]
+
+    splits = [[[numbered(turn) for turn in call] for call in split] for split in splits]
+    return *splits, (1 + len(word_id), len(act_id))
+
+
+def with_history(conversations):
+    """Each turn, with the words of the few segments before it."""
+    for conversation in conversations:
+        said = []
+        for turn in conversation:
+            yield turn, said[max(0, len(said) - HISTORY) :]
+            said += [words for words, _ in turn]
+
+
+# The LSTM, forwards and backwards.
+
+
+def sigmoid(z):
+    return 0.5 * np.tanh(0.5 * z) + 0.5
+
+
+@primitive  # autograd is not to look inside this one
+def lstm_forward(xs, W, U, b, tape):
+    """Read a sequence: xs (N, E) -> every h, (N, H). The tape keeps what the way back needs."""
+    h = c = np.zeros(len(U))
+    hs = []
+    for x in xs:
+        z = (x @ W + h @ U + b).reshape(4, -1)
+        i, f, o = sigmoid(z[:3])  # the input, forget and output gates
+        g = np.tanh(z[3])  # the candidate
+        h_before, c_before = h, c
+        c = f * c + i * g
+        h = o * np.tanh(c)
+        hs.append(h)
+        tape.append((h_before, c_before, i, f, o, g, c))
+    return np.array(hs)
+
+
+def lstm_backward(dhs, xs, W, U, b, tape):
+    """Backpropagation through time: from the gradient of every h to those of xs, W, U and b."""
+    dzs, hs_before = np.zeros((len(xs), len(b))), np.array([step[0] for step in tape])
+    dh = dc = np.zeros(len(U))  # what the next step sends back
+    for t in reversed(range(len(xs))):
+        _, c_before, i, f, o, g, c = tape[t]
+        dh = dh + dhs[t]  # h went up to the next layer, as well as on to the next step
+        dc = dc + dh * o * (1 - np.tanh(c) ** 2)  # c went into h, as well as on to the next step
+        di, df, do, dg = dc * g, dc * c_before, dh * np.tanh(c), dc * i
+        dz = np.concatenate([di * i * (1 - i), df * f * (1 - f), do * o * (1 - o), dg * (1 - g**2)])
+        dzs[t], dh, dc = dz, U @ dz, dc * f
+    # Every step used the same weights. These products add up all the steps' gradients.
+    return dzs @ W.T, xs.T @ dzs, hs_before.T @ dzs, dzs.sum(axis=0)
+
+
+# Tell autograd to call our backward pass when it comes to lstm_forward.
+defvjp_argnums(lstm_forward, lambda _, hs, inputs, named: lambda dhs: lstm_backward(dhs, *inputs))
+
+
+def lstm(weights, name, xs):
+    return lstm_forward(xs, weights[f"{name}.W"], weights[f"{name}.U"], weights[f"{name}.b"], [])
+
+
+# The models.
+
+
+def new_weights(rng, model, words, acts):
+    weights = {}
+
+    def add_linear(name, inputs, outputs):
+        weights[f"{name}.W"] = rng.uniform(-1, 1, (inputs, outputs)) / inputs**0.5
+        weights[f"{name}.b"] = np.zeros(outputs)
+
+    def add_lstm(name, inputs):
+        weights[f"{name}.W"] = rng.uniform(-1, 1, (inputs, 4 * H)) / H**0.5
+        weights[f"{name}.U"] = rng.uniform(-1, 1, (H, 4 * H)) / H**0.5
+        weights[f"{name}.b"] = np.repeat([0.0, 1, 0, 0], H)  # start by remembering
+
+    for embedding, bilstm in SHARING[model]:
+        weights[embedding] = rng.normal(0, 0.3, (words, E))
+        for layer in range(LAYERS):
+            add_lstm(f"{bilstm}{layer}.forward", 2 * H if layer else E)
+            add_lstm(f"{bilstm}{layer}.backward", 2 * H if layer else E)
+    if model == "single-step":
+        add_linear("tagger.output", 2 * H, 1 + acts)  # I, or an E for each act
+    else:
+        add_linear("tagger.output", 2 * H, 2)  # I or E
+        add_lstm("classifier.history", H)
+        add_linear("classifier.output", H, acts)
+    return weights
+
+
+def read_words(weights, head, words, drop):
+    """Equations 1 and 2: look the words up, and read them both ways. (N,) -> (N, 2H)."""
+    embedding, bilstm = head
+    xs = weights[embedding][np.array(words)]
+    for layer in range(LAYERS):
+        xs = drop(xs)
+        forward = lstm(weights, f"{bilstm}{layer}.forward", xs)
+        backward = lstm(weights, f"{bilstm}{layer}.backward", xs[::-1])[::-1]
+        xs = anp.concatenate([forward, backward], axis=1)
+    return xs
+
+
+def tag(weights, model, words, drop=lambda x: x):
+    """Equation 3: logits for each word of a turn. Label 0 is inside a segment; the rest end one."""
+    states = read_words(weights, SHARING[model][0], words, drop)
+    return states @ weights["tagger.output.W"] + weights["tagger.output.b"]
+
+
+def classify(weights, model, segments, earlier, drop=lambda x: x):
+    """Equations 4 to 7: logits (A,) for each segment, from its words and the segments before it."""
+    encodings = []
+    for words in earlier + segments:
+        states = read_words(weights, SHARING[model][1], words, drop)
+        encodings.append(states[-1, :H] + states[0, H:])  # each direction, where it finishes
+    logits = []
+    for t in range(len(earlier), len(encodings)):
+        window = anp.array(encodings[max(0, t - HISTORY) : t + 1])
+        context = lstm(weights, "classifier.history", window)[-1]
+        logits.append(context @ weights["classifier.output.W"] + weights["classifier.output.b"])
+    return anp.array(logits)
+
+
+def cross_entropy(logits, labels):
+    """The sum of -log p(label). A label of -1, an act that training never saw, costs nothing."""
+    shifted = logits - anp.max(logits, axis=1, keepdims=True)
+    log_p = shifted - anp.log(anp.sum(anp.exp(shifted), axis=1, keepdims=True))
+    return -anp.sum(log_p * (np.array(labels)[:, None] == np.arange(logits.shape[1])))
+
+
+def loss(weights, model, batch, drop=lambda x: x):
+    """All the cross-entropies, of words and of acts, over the number of words."""
+    total = count = 0
+    for turn, earlier in batch:
+        segments, acts = map(list, zip(*turn, strict=True))
+        words, labels = [], []
+        for segment, act in turn:
+            end = 1 if model != "single-step" else 1 + act if act >= 0 else -1
+            words, labels = words + segment, labels + [0] * (len(segment) - 1) + [end]
+        total += cross_entropy(tag(weights, model, words, drop), labels)
+        if model != "single-step":
+            total += cross_entropy(classify(weights, model, segments, earlier, drop), acts)
+        count += len(words)
+    return total / count
+
+
+# Training: section 3.3.
+
+
+def train(model, conversations, dev, sizes, seed=0):
+    rng = np.random.default_rng(seed)
+    weights = new_weights(rng, model, *sizes)
+    velocity = dict.fromkeys(weights, 0)
+    turns, rate, lowest = list(with_history(conversations)), RATE, np.inf
+
+    def drop(x):
+        return x * ((rng.random(x.shape) >= DROPOUT) / (1 - DROPOUT))
+
+    for epoch in range(1, EPOCHS + 1):
+        order = rng.permutation(len(turns))
+        for start in range(0, len(turns), BATCH):
+            batch = [turns[number] for number in order[start : start + BATCH]]
+            for name, gradient in grad(loss)(weights, model, batch, drop).items():
+                velocity[name] = MOMENTUM * velocity[name] + np.clip(gradient, -CLIP, CLIP)
+                weights[name] = weights[name] - rate * velocity[name]
+
+        dev_loss = loss(weights, model, with_history(dev))
+        print(f"{model}, epoch {epoch}: dev loss {dev_loss:.3f}", file=sys.stderr)
+        if dev_loss < lowest:
+            lowest, best = dev_loss, dict(weights)
+        else:
+            rate /= 2
+    return best
+
+
+# Testing: Table 2's errors.
+
+
+def predict(weights, model, conversation):
+    """Cut and label each turn from its words alone. Yields turns, in the form of the reference."""
+    said = []
+    for turn in conversation:
+        words = [word for segment, _ in turn for word in segment]
+        logits = tag(weights, model, words)
+        stops = [t + 1 for t in range(len(words) - 1) if logits[t].argmax() > 0] + [len(words)]
+        segments = [words[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
+        if model == "single-step":
+            act_logits = logits[np.array(stops) - 1, 1:]
+        else:
+            act_logits = classify(weights, model, segments, said[max(0, len(said) - HISTORY) :])
+        said += segments
+        yield list(zip(segments, act_logits.argmax(axis=1), strict=True))
+
+
+def acts_by_place(turn):
+    """Each segment's act, by where in the turn it starts and stops."""
+    edges = np.cumsum([0] + [len(words) for words, _ in turn])
+    return {(edges[s], edges[s + 1]): act for s, (_, act) in enumerate(turn)}
+
+
+def score(weights, model, conversations):
+    """In percent: accuracy on the reference segments, segmentation error, and joint error."""
+    words = miscut = wrong = 0
+    for conversation in conversations:
+        for turn, guess in zip(conversation, predict(weights, model, conversation), strict=True):
+            predicted = acts_by_place(guess)
+            for (start, stop), act in acts_by_place(turn).items():
+                words += stop - start
+                miscut += (stop - start) * ((start, stop) not in predicted)
+                wrong += (stop - start) * (predicted.get((start, stop)) != act)
+
+    accuracy = None  # the single-step model cannot be handed segments
+    if model != "single-step":
+        right = []
+        for turn, earlier in with_history(conversations):
+            segments, acts = map(list, zip(*turn, strict=True))
+            right += list(classify(weights, model, segments, earlier).argmax(axis=1) == acts)
+        accuracy = 100 * np.mean(right)
+    return accuracy, 100 * miscut / words, 100 * wrong / words
+
+
+def main(folder):
+    conversations, dev, test, sizes = load(folder)
+    scores = {m: score(train(m, conversations, dev, sizes), m, test) for m in SHARING}
+    print(f"{'model':12}{'accuracy':>10}{'segmentation error':>20}{'joint error':>13}")
+    for model, (accuracy, segmentation, joint) in scores.items():
+        name = model if model == "single-step" else f"Model {model}"
+        shown = "-" if accuracy is None else f"{accuracy:.1f}"
+        print(f"{name:12}{shown:>10}{segmentation:20.1f}{joint:13.1f}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2 or not Path(sys.argv[1], "train.csv").exists():
+        sys.exit("Give a folder with train.csv, dev.csv and test.csv, such as data/practice.")
+    main(sys.argv[1])
