@@ -22,7 +22,7 @@ def confusion_figure(pairs: Sequence[tuple[str, str]], names: Mapping[str, str])
             [*labels, "any other"],
         )
 
-    drawing = Figure(figsize=(4 + 0.33 * len(acts), 3 + 0.33 * len(acts)), layout="constrained")
+    drawing = Figure(figsize=(4 + 0.33 * len(acts), 3 + 0.33 * len(acts)), layout="compressed")
     axes = drawing.add_subplot()
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
     for (row, column), share in np.ndenumerate(shares):
