@@ -1,9 +1,15 @@
 """Transcripts in the layouts that people bring."""
 
+import csv
+import io
+import json
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lstm_da.errors import UserError
-from lstm_da.transcripts.read import MEGABYTES, read_transcript
+from lstm_da.transcripts.read import MEGABYTES, follow_lines, read_transcript
 
 TURNS = [("Ann Roe", "Is the bus at 9:15? I forget."), ("Bo", "No, it’s later.")]
 LAYOUTS = [
@@ -34,6 +40,22 @@ LAYOUTS = [
     "00:01:02\n{who}\n{said}\n\n",
     "{who}\n00:01:02\n{said}\n\n",
     "{who}: [laughs] {said} (applause)\n[DOOR SLAMS]\n",
+    "({who}) {said}\n",
+    "<{who}> {said}\n",
+    "[{who}]: {said}\n",
+    "[{who}]\n{said}\n\n",
+    "7. {who}: {said}\n",
+    "{who}:\t00:00:09\t{said}\n\n",
+    "00:00:09\t{who}\t{said}\n",
+    "{who} [00:01:02] {said}\n",
+    "{who} (01:02):\n{said}\n\n",
+    "{who}  10:02 AM\n{said}\n",
+    "[00:00:01.230] - {who}\n{said}\n\n",
+    "00:00:01:12 - 00:00:05:00\n{who}\n{said}\n\n",
+    "[00:01.000 --> 00:02.000]  {who}: {said}\n",
+    "[12/31/25, 9:01:02\u202fPM] {who}: {said}\n",
+    "10:01:02\t From  {who} : {said}\n",
+    "{who}\n1 minute 4 seconds1:04\n{who} 1 minute 4 seconds\n{said}\n\n",
 ]
 VTT, TIME = "WEBVTT\n\n", "00:00:01.000 --> 00:00:02.000\n"
 SRT_TIME = TIME.replace(".", ",")
@@ -51,12 +73,15 @@ FILES = {
 }
 
 
-@pytest.fixture
-def turns_of(tmp_path):
+@pytest.fixture(scope="module")
+def turns_of(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("transcripts")
+
     def read(text, name="talk.txt", encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        (turns,) = read_transcript(tmp_path / name).conversations.values()
-        return turns
+        conversations, _, _ = read_transcript(tmp_path / name)
+        turns = [turn for its_turns in conversations.values() for turn in its_turns]
+        return [(turn[0].speaker, " ".join(row.text for row in turn)) for turn in turns]
 
     return read
 
@@ -80,6 +105,12 @@ def test_exported_files(name, encoding, turns_of):
         "Listen: the bus is late.\nI know.",
         "When shall we go?\n10:30 suits me.",
         "Meet me at 10:30\nSee https://example.org for the times",
+        "Where to?\nLyon\nWith whom?\nMum\nFor how long?",
+        "When?\n10:30\nOr later?\n11:00",
+        "1984. What a year.\n2001. Another.",
+        "How long?\nAbout 5 minutes\nAnd back?\n10 minutes",
+        "[so you said]\n(more or less) yes",
+        "Well - I think so\nNo - not at all",
         "We went out.\nIt rained.\nResult: wet feet.\nNever again.",
     ],
 )
@@ -126,14 +157,24 @@ def test_scrolling_captions_give_each_word_once(turns_of):
     [
         ("t.txt", " \n", "is empty"),
         ("t.txt", "[MUSIC]\n...", "no spoken words"),
-        ("t.docx", "PK\3\4\24\0\0\0\10\0\0\0\1", "not a text file"),
-        ("t.txt", '{"segments": []}', "this is JSON"),
+        ("t.zip", "PK\3\4\24\0\0\0\10\0\0\0\1", "not a text file"),
+        ("t.txt", '{"tickets": [{"price": 2}]}', "this is JSON, but not segments"),
+        ("t.json", '[{"text": "a"}, {"text": ["b"]}]', "this is JSON, but not segments"),
+        ("t.json", "[" * 9000, "this is JSON, but not segments"),
+        ("t.jsonl", '{"text": "a"}\n{"text": "b}', "line 2: broken JSON"),
+        ("t.txt", ";; a comment\nbus A ann 0.00 1.25 is it late", "this is NIST's STM"),
+        ("t.txt", "bus 1 0.00 0.25 is 0.9", "this is NIST's STM, CTM"),
+        ("t.txt", "@UTF8\n@Begin\n*CHI:\tbus", "this is CHILDES CHAT"),
+        ("t.txt", "[Script Info]\nTitle: bus", "this is SubStation Alpha"),
+        ("t.TextGrid", "xmin = 0", "this is a Praat TextGrid"),
+        ("t.xlsx", "PK\3\4", "this is a workbook"),
+        ("t.docx", "PK\3\4", "this is a word processor's document"),
         ("t.txt", "{\\rtf1 hello}", "this is RTF"),
         ("t.html", "<!DOCTYPE html><p>hello", "this is HTML"),
         ("t.csv", "a,b\n1,2", "no header row with the columns text"),
         ("t.csv", "speaker,text\nA,well, no", "line 2: 3 cells"),
-        ("t.srt", "hello", "does not begin as WebVTT or SRT"),
-        ("t.vtt", f"{VTT}{TIME}one\n\n00:03 --> soon\ntwo", "line 7: this text is in no cue"),
+        ("t.srt", "hello", "line 1: a cue needs times"),
+        ("t.vtt", f"{VTT}{TIME}one\n\n00:03 --> soon\ntwo", "line 6: a cue needs times"),
     ],
 )
 def test_a_wrong_file_gets_a_message(name, text, message, turns_of):
@@ -150,3 +191,201 @@ def test_a_file_over_the_limit_is_refused(turns_of):
 @pytest.mark.parametrize("text", ["ok £5", "so ½", "5 °C", "é"])
 def test_a_short_file_keeps_its_characters(text, encoding, turns_of):
     assert turns_of(text, encoding=encoding) == [("", text)]
+
+
+def captions(cues, kind="srt"):
+    """A file whose cues last a second each."""
+    times = [f"00:{n // 60:02}:{n % 60:02}.000" for n in range(len(cues) + 1)]
+    blocks = [f"{times[n]} --> {times[n + 1]}\n{cue}\n\n" for n, cue in enumerate(cues)]
+    if kind == "vtt":
+        return VTT + "".join(blocks)
+    return "".join(f"{n}\n{block.replace('.000', ',000')}" for n, block in enumerate(blocks, 1))
+
+
+def table(turns):
+    csv.writer(file := io.StringIO()).writerows([("Speaker ID", "Utterance"), *turns])
+    return file.getvalue()
+
+
+def typed(layout):
+    return lambda turns: "".join(layout.format(who=who, said=said) for who, said in turns)
+
+
+# With no space after its colon, "Speaker 2:10:30" can be read in two ways.
+WRITERS = [("t.txt", typed(layout)) for layout in LAYOUTS if ":{said}" not in layout] + [
+    ("t.srt", lambda turns: captions([f"{who}: {said}" for who, said in turns])),
+    ("t.vtt", lambda turns: captions([f"{who}: {said}" for who, said in turns], "vtt")),
+    ("t.vtt", lambda turns: captions([f"<v {who}>{said}</v>" for who, said in turns], "vtt")),
+    ("t.csv", table),
+    (
+        "t.json",
+        lambda turns: json.dumps({"segments": [{"speaker": w, "body": s} for w, s in turns]}),
+    ),
+    ("t.jsonl", lambda turns: "\n".join(json.dumps({"name": w, "text": s}) for w, s in turns)),
+]
+NAMES = (
+    "You|So Yeon|Well|No|ann roe|Dr. O'Day|Roe, Ann|Bo (he/him)|SPEAKER_01|Speaker 2|Zoë|李明|Date"
+    "|Bo's iPhone|+44 20 7946 0000|Music Teacher"
+).split("|")
+WORDS = (
+    "1984.|3)|No.|no|Paris|Yes|10:30|Monday 10:30|(a drummer)|[to the bus]|[the music]|-5|R&D|=2"
+    '|so|Really?|"Go,"|I said: wait|started transcription|5 minutes|https://example.org|NOTE|Ann'
+).split("|")
+
+
+@st.composite
+def conversations(draw):
+    """Two to four people speak in turn, at least twice each."""
+    names = draw(st.lists(st.sampled_from(NAMES), min_size=2, max_size=4, unique=True))
+    said = st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map(" ".join)
+    return [(name, draw(said)) for name in names * draw(st.integers(2, 3))]
+
+
+@settings(max_examples=25)
+@given(conversations())
+def test_any_conversation_comes_back_from_every_layout(turns_of, turns):
+    for name, write in WRITERS:
+        assert turns_of(write(turns), name) == turns, write(turns)
+
+
+@pytest.mark.parametrize("name", [*NAMES, "man at the back"])
+def test_one_line_is_enough_to_make_a_speaker(name, turns_of):
+    turns = [("Ann", "Is it late?"), (name, "yes it is"), ("Ann", "Oh. Thanks.")]
+    assert turns_of(typed("{who}: {said}\n")(turns)) == turns
+
+
+@pytest.mark.parametrize(
+    "paragraph", ["Remember: buses are late.", "What I told him was this: Wait.", "- 2 tickets"]
+)
+def test_a_paragraph_with_no_name_goes_on_with_the_turn(paragraph, turns_of):
+    text = f"Ann: Hello.\n\nSo I ran.\n\n{paragraph}\n\nBo: Oh.\n\nAnn: Yes."
+    assert turns_of(text)[0] == ("Ann", f"Hello. So I ran. {paragraph}")
+
+
+ASKED_AND_TOLD = [("Ann Roe", "Is it late?"), ("Bo", "No."), ("Ann Roe", "Good.")]
+EXPORTS = {
+    "a title, and times between the turns": "Buses - Transcript\nAttendees\nAnn Roe, Bo\n"
+    "This editable transcript was computer generated and might contain errors.\n00:00:00\n \n"
+    "Ann Roe: Is it late?\nBo: No.\n\n00:05:00\n\nAnn Roe: Good.\nMeeting ended after 00:05:09 👋",
+    "keywords above, and a credit below": "Bus talk\nSUMMARY KEYWORDS\nbus, late\nSPEAKERS\n"
+    "Ann Roe, Bo\n\nAnn Roe  0:00\nIs it late?\n\nBo  0:02\nNo.\n\nAnn Roe  0:03\nGood.\n\n"
+    "Transcribed by https://example.org",
+    "initials, and every name twice": "AR\nAnn Roe\n0 minutes 1 second0:01\n"
+    "Ann Roe 0 minutes 1 second\nIs it\nAnn Roe 0 minutes 2 seconds\nlate?\nBO\n\nBo\n"
+    "0 minutes 4 seconds0:04\nBo 0 minutes 4 seconds\nNo.\nAR\n\nAnn Roe\n1 minute1:00\n"
+    "Ann Roe 1 minute\nGood.",
+    "a chat with notices": "31.12.25, 21:00 - Bo added you\n31.12.25, 21:01 - Ann Roe: Is it\n"
+    "late?\n31.12.25, 21:02 - Bo: <Media omitted>\n31.12.25, 21:02 - Bo: No.\n"
+    "\u200e[31.12.25, 21:03:00] Bo: \u200eimage omitted\n31.12.25, 21:04 - Ann Roe: Good.",
+    "dashes": "Ann Roe - Is it late?\nBo - No.\nAnn Roe - Good.",
+    "numbered lines": "1 Ann Roe: Is it\n2 late?\n3 Bo: No.\n4 Ann Roe: Good.",
+    "captions with whole seconds and no blank lines": "1\n00:00:01 --> 00:00:02\n"
+    "Ann Roe: Is it late?\n2\n00:00:02 --> 00:00:03\nBo: No.\nAnn Roe: Good.",
+    "SBV": "0:00:01.000,0:00:02.000\n>> Ann Roe: Is it late?\n\n0:00:02.000,0:00:03.000\n"
+    ">> Bo: No.\n>> Ann Roe: Good.",
+    "a table under a title": "Transcript\n\nStart Time\tspeaker_id\tSpeaker Name\tText\n"
+    "0\t1\tAnn Roe\tIs it late?\n1\t2\tBo\t[laughs] No.\n2\t2\tBo\t(pause)\n3\t1\tAnn Roe\tGood.",
+    "JSON with its words as well": json.dumps(
+        {
+            "text": "Is it late? No. Good.",
+            "words": [{"text": "Is"}],
+            "results": {"utterances": [{"speaker": w, "transcript": s} for w, s in ASKED_AND_TOLD]},
+        },
+        indent=1,
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", EXPORTS)
+def test_only_the_speech_of_an_export_is_read(kind, turns_of):
+    assert turns_of(EXPORTS[kind]) == ASKED_AND_TOLD
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.txt", "0:00\nOkay\n0:02\nthe bus\n0:04\nRight\n0:05\nis late"),
+        ("t.txt", "0:00 Okay\n0:02 the bus\n0:04 Right is late"),
+        ("t.txt", "[0.00s -> 1.50s] Okay the bus\n[1.50s -> 2.00s] Right is late"),
+        ("t.tsv", "start\tend\ttext\n0\t900\tOkay the bus\n900\t1500\tRight is late"),
+        ("t.srt", captions(["Okay", "the bus", "Right", "is late"])),
+    ],
+)
+def test_timed_lines_are_joined_as_cues_are(name, text, turns_of):
+    assert turns_of(text, name) == [("", "Okay the bus Right is late")]
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["\nno no not", "no no not\n", "no no not\nthe bus", "the bus", "the bus\nthe bus"],
+        ["no no", "no no\nnot", "no no\nnot\nthe bus", "not\nthe bus\nthe bus"],
+        ["no", "no no", "no no not", "no no not the", "no no not the bus", "the bus"],
+        ["<u>no</u>", "<u>no</u> not", "no <u>not</u>", *["<u>the</u> bus", "the <u>bus</u>"] * 2],
+    ],
+)
+def test_captions_that_scroll_grow_or_highlight_keep_the_speakers_own_repeats(cues, turns_of):
+    assert turns_of(captions(cues), "t.srt") == [("", "no no not the bus the bus")]
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [["No.", "No."], ["No.", "No.", "No. Stop."], ["I do not know."] * 3, ["go on", "go on then"]],
+)
+def test_repeats_stay_in_captions_that_do_not_scroll(cues, turns_of):
+    assert turns_of(captions(cues), "t.srt") == [("", " ".join(cues))]
+
+
+def test_a_dash_in_captions_is_another_speaker(turns_of):
+    assert turns_of(captions(["- Late?\n-No,", "on time."])) == [
+        ("", "Late?"),
+        ("", "No, on time."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "note", ["[MUSIC]", "(audience laughing)", "[inaudible 00:01:02]", "[Clears throat]", "♪"]
+)
+def test_a_sound_is_left_out_and_named(note, tmp_path):
+    (tmp_path / "t.txt").write_text(f"Bus Talk\nAnn: so {note} late {note}.\nBo: oh", "utf-8")
+    conversations, layout, left_out = read_transcript(tmp_path / "t.txt")
+    assert conversations["t"][0][0].text == "so late."
+    assert (layout, left_out) == ("Name: words", ["Bus Talk", note, note])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.csv", "Dialogue_ID,speaker,text\nx,A,one\ny,A,two\nx,B,three"),
+        (
+            "t.json",
+            '[{"id": "x", "turns": [{"speaker": 0, "text": "one"}, {"speaker": 1, "text": "three"}]},'
+            '{"dialogue_id": "y", "turns": [{"speaker": 0, "text": "two"}]}]',
+        ),
+    ],
+)
+def test_records_can_hold_several_conversations(name, text, tmp_path):
+    (tmp_path / name).write_text(text)
+    found = read_transcript(tmp_path / name)[0]
+    texts = {name: [turn[0].text for turn in turns] for name, turns in found.items()}
+    assert texts == {"x": ["one", "three"], "y": ["two"]}
+
+
+@pytest.mark.parametrize("name", ["t.txt", "t.vtt"])
+@pytest.mark.parametrize("run", [" ", " \t", "[", "(", "<v ", "<i", "*", "1", "1:", "&", "\n"])
+def test_a_long_run_of_one_thing_is_read(run, name, turns_of):
+    """At this length, a pattern that searched the run again from each place would not finish."""
+    text = f"Ann: so{run * 100_000} late\nBo: oh"
+    turns = turns_of(captions([text], "vtt") if name == "t.vtt" else text, name)
+    assert turns[0][1].endswith(" late")
+    assert turns[1] == ("Bo", "oh")
+
+
+def test_a_stream_is_read_a_line_at_a_time():
+    lines = "You: 1984. (a drummer)\nBo:\n[laughs]\nno\nHere is the thing: it went\n[00:03] Ann: oh"
+    assert list(follow_lines(io.StringIO(lines))) == [
+        ("You", "1984. (a drummer)"),
+        ("Bo", "no"),
+        ("", "Here is the thing: it went"),
+        ("Ann", "oh"),
+    ]

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 from typing import Any, TextIO
 
 from lstm_da.errors import UserError
@@ -28,31 +29,40 @@ def write_table(file: TextIO, rows: Iterable[Sequence[object]]) -> None:
     )
 
 
-def find_header(text: str, required: Sequence[str]) -> tuple[int, str] | None:
-    """How many lines stand above the header that names these columns, and its delimiter."""
+def first_rows(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each way to read a line as the header: the lines above it, a delimiter, the cells."""
     for above, line in enumerate(islice(io.StringIO(text), LINES_ABOVE_HEADER)):
         for delimiter in DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if set(required) <= set(map(_column_name, cells)):
-                return above, delimiter
-    return None
+            yield above, delimiter, [_column_name(cell) for cell in cells]
 
 
 def read_table(
     text: str, source: str, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield the line number and the wanted cells of each row that is not empty."""
-    found = find_header(text, required)
-    if found is None:
+    headers = (row[:2] for row in first_rows(text) if set(required) <= set(row[2]))
+    if not (header := next(headers, None)):
         raise UserError(f"{source}, line 1: no header row with the columns {', '.join(required)}")
-    above, delimiter = found
+    wanted = (*required, *optional)
+    for line, cells in read_rows(text, source, *header, wanted):
+        yield line, {name: cells[name] for name in wanted if name in cells}
+
+
+def read_rows(
+    text: str, source: str, above: int, delimiter: str, wanted: Collection[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the line number and all cells of each row. The `wanted` columns are in lower case."""
     rows = _numbered_rows(text, source, above, delimiter)
-    line, cells = next(rows)
-    header = [_column_name(cell) for cell in cells]
-    wanted = [name for name in (*required, *optional) if name in header]
-    for name in wanted:
-        if header.count(name) > 1:
-            raise UserError(f"{source}, line {line}: two columns are called {name}")
+    line, titles = next(rows)
+    header = [_column_name(title) for title in titles]
+    uses = Counter(header)
+    if twice := [name for name in wanted if uses[name] > 1]:
+        raise UserError(f"{source}, line {line}: two columns are called {twice[0]}")
+    names = [
+        name if name in wanted else title if name and uses[name] == 1 else f"{title} {n}".strip()
+        for n, (name, title) in enumerate(zip(header, titles, strict=True), start=1)
+    ]
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise UserError(
@@ -61,8 +71,7 @@ def read_table(
             )
         # Files that were joined end to end repeat their header.
         if any(cells) and [_column_name(cell) for cell in cells] != header:
-            row = dict(zip(header, cells, strict=False))
-            yield line, {name: _unguarded(row.get(name, "")) for name in wanted}
+            yield line, dict(zip(names, map(_unguarded, chain(cells, repeat(""))), strict=False))
 
 
 def _numbered_rows(

@@ -1,75 +1,50 @@
-"""WebVTT and SRT. A cue ends wherever the screen was full, so cues are joined into turns."""
+"""WebVTT, SRT and SBV. A cue ends wherever the screen was full, and may show old words again."""
 
 import html
-import io
 import re
-from collections import deque
-from collections.abc import Iterator
-
-import webvtt
+from itertools import pairwise
 
 from lstm_da.errors import UserError
-from lstm_da.transcripts.lines import Line, parse_line, speech
-from lstm_da.transcripts.typed import confirm_speakers, join_lines
+from lstm_da.transcripts.lines import read_lines, tidy
+from lstm_da.transcripts.rows import PATTERN, Reading, Row, seconds
 
-VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
-TAG = re.compile(r"</?(?:[biuvc]|font|ruby|rt|lang)\b[^>]*>|<[\d:.]+>|\{\\[^}]*\}", re.IGNORECASE)
-ANOTHER_VOICE = re.compile(r"\s*(?:>>|[-–—](?![-\d]))\s*")
-
-
-def caption_turns(text: str, source: str) -> list[tuple[str, str]]:
-    # Automatic captions time each word, and show each line again as it scrolls up.
-    scrolling = "<c>" in text
-    lines: list[Line] = []
-    handovers = [0]  # where a dash or >> says that someone else speaks, without saying who
-    for raw in _cue_lines(text, source, scrolling):
-        unvoiced, *voiced = VOICE.split(raw)
-        plain = _plain(unvoiced)
-        if dash := ANOTHER_VOICE.match(plain):
-            handovers.append(len(lines))
-        line = parse_line(plain[dash.end() :] if dash else plain)
-        if line.whole and not (scrolling and lines and line == lines[-1]):
-            lines.append(line if "<v" not in text else Line("", line.whole, line.whole))
-        for name, said in zip(voiced[::2], voiced[1::2], strict=True):
-            lines.append(Line(html.unescape(name).strip(), *[speech(_plain(said))] * 2))
-    if "<v" not in text:
-        lines = confirm_speakers(lines)
-    parts = zip(handovers, [*handovers[1:], len(lines)], strict=True)
-    return [turn for start, stop in parts for turn in join_lines(lines[start:stop])]
+TIMING, TAG = PATTERN["TIMING"], re.compile(PATTERN["TAG"])
+VOICE = re.compile(r"<v(?:\.[^\s<>]*)? ([^<>]*)>")
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), TAG.sub("", text))
+def read_captions(text: str, source: str) -> Reading:
+    text = "\n".join(map(tidy, re.sub(r"&(?!#?\w{1,8};)", "&amp;", text).split("\n")))
+    if broken := re.search(rf"(?m)^(?!{TIMING})\d\S* ?-->|\A(?![\s\S]*?{TIMING})", text):
+        number = text.count("\n", 0, broken.start()) + 1
+        raise UserError(f"{source}, line {number}: a cue needs times, like 00:01.000 --> 00:02.500")
+    text = re.sub(r"\n\n(?:NOTE(?=\s)|STYLE\n|REGION\n).*(?:\n.+)*", "", text)
+    name = r"(?<=\n\n).+\n" if text.lstrip().startswith("WEBVTT") else r"\d+\n+"
+    _, *parts = re.split(rf"(?m)^(?:(?!{TIMING}){name})?({TIMING}).*", text)
+    cues = [list(filter(None, map(tidy, TAG.sub("", cue).split("\n")))) for cue in parts[1::2]]
+    repeats, last = _repeats(parts[1::2], cues), 0  # the first row of the last cue with new words
+    rows: list[Row] = []
+    for times, lines, repeat in zip(map(seconds, parts[::2]), cues, repeats, strict=True):
+        if new := "\n".join(lines)[len(repeat) :].strip():
+            last = len(rows)
+        elif repeat:
+            rows[last:] = [row._replace(times=(row.times[0], times[1])) for row in rows[last:]]
+        for line in new.splitlines():
+            pieces = [tidy(html.unescape(piece)) for piece in ["", *VOICE.split(line)]]
+            for speaker, said in filter(any, zip(pieces[::2], pieces[1::2], strict=True)):
+                rows.append(Row(said, speaker, times, opens=len(rows) == last))
+    rows, layout, left_out = read_lines(rows, cues=True)
+    return rows, f"{'scrolling ' * any(repeats)}captions, {layout}", left_out
 
 
-def _cue_lines(text: str, source: str, scrolling: bool) -> list[str]:
-    """The text lines of all cues. The parser skips a cue that it cannot read, so count them."""
-    kind = "vtt" if text.lstrip().startswith("WEBVTT") else "srt"
-    lines = [line.strip() for line in text.split("\n") if not (scrolling and line.isspace())]
-    try:
-        cues = webvtt.from_buffer(io.StringIO("\n".join(lines).strip()), format=kind).captions
-    except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError):
-        raise UserError(f"{source}, line 1: this does not begin as WebVTT or SRT does") from None
-    found = [line for cue in cues for line in cue.lines]
-
-    unread = deque(found)
-    for number, line in _spoken_lines(lines):
-        if not unread or unread.popleft() != line:
-            raise UserError(
-                f"{source}, line {number}: this text is in no cue; check the times above it, "
-                "and that there is one blank line between cues and none inside them"
-            )
-    return found
-
-
-def _spoken_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """The numbered lines that are not the header, a note, a cue's name or its times."""
-    in_cues = in_note = False
-    neighbours = zip(["", *lines], lines, [*lines[1:], ""], strict=False)
-    for number, (before, line, after) in enumerate(neighbours, start=1):
-        in_cues = in_cues or "-->" in line
-        if not before:
-            in_note = line.startswith(("NOTE", "STYLE", "REGION"))
-        names_cue = "-->" in after and (not before or line.isdecimal())
-        if line and in_cues and not (in_note or names_cue or "-->" in line):
-            yield number, line
+def _repeats(written: list[str], cues: list[list[str]]) -> list[str]:
+    """The words with which each cue repeats the last lines of the one above, if the cues scroll."""
+    repeats, moving = [""] * len(cues), False
+    for i, ((was, now), lines) in enumerate(zip(pairwise(written), cues[1:], strict=True), start=1):
+        endings = (" ".join(cues[i - 1][-count:]) for count in (4, 3, 2, 1))
+        if not 0 <= now.find("<u>") <= was.find("<u>"):  # or else a highlight has begun anew
+            repeats[i] = next((e for e in endings if f"{' '.join(lines)} ".startswith(e + " ")), "")
+        moving |= " " in repeats[i] and now.split() != was.split()
+    # People repeat themselves too, but not in most cues, and not with many different sentences.
+    telling = moving or len({words for words in repeats if words.count(" ") > 1}) > 1
+    scrolls = telling and sum(map(bool, repeats)) >= max(2, len(cues) // 2)
+    return [words * scrolls for words in repeats]

@@ -1,103 +1,82 @@
-"""Take one line of a transcript apart: its time, its speaker, and what was said."""
+"""Read the lines of a text or of captions by their layout, and leave out what is structure."""
 
 import re
-from typing import NamedTuple
+from itertools import pairwise
 
-CLOCK = r"\d{1,2}:(?:\d\d?:\d\d?|\d\d)(?:[.,]\d+)?(?:\s?[AaPp][Mm]\b)?"
-TIMES = rf"{CLOCK}(?: *(?:-->|[-–,]) *{CLOCK})?"
-BRACKETED_TIME = re.compile(rf"[\[(](?:[\d/.-]{{6,10}},? )?{TIMES}[\])]")
-LEADING_TIME = re.compile(rf"(?:[\d/.-]{{6,10}},? )?{TIMES}(?:\s+[-–|])?(?:\s+|$)")
-BULLET = re.compile(r"(?:>>+|[-–—•*>]|#+|\d+[.)])\s+")
-BOLD = r"(?:\*\*|__)"
-
-# Layouts in which a line names its speaker. Each gives the name, and what is left of the line.
-NAME = r"(?P<name>[^\s:*\[\]][^:*\[\]]{0,60}?)"
-WHEN = rf"(?:\s*[-–|,]?\s*[\[(]?{TIMES}[\])]?)"
-LABELS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"From\s+{NAME}\s+[Tt]o\s+[^:]+:\s*(?P<rest>.*)",
-        r"(?P<name>[QA])\.\s+(?P<rest>.*)",
-        rf"{BOLD}?{NAME}{BOLD}?{WHEN}?{BOLD}?\s*[:：]{BOLD}?(?!//|(?<=\d:)\d)\s*(?P<rest>.*)",
-        rf"{BOLD}?{NAME}{BOLD}?(?:\s+[-–|]?\s*|(?=[\[(]))[\[(]?{TIMES}[\])]?{BOLD}?(?P<rest>)",
-        rf"{BOLD}{NAME}{BOLD}{WHEN}?(?P<rest>)",
-        rf"\[{NAME}\]{WHEN}?:?\s*(?P<rest>.*)",
-        rf"{NAME}{WHEN}?\t+(?P<rest>.*)",
-    )
-]
-SOUNDS = (
-    r"music|laugh|chuckl|applau|inaudible|unintelligible|indistinct|crosstalk|silence|pause|noise"
-    r"|sigh|cough|clears throat|blank_audio"
-)
-NOT_SPEECH = re.compile(
-    rf"^\[[^\[\]]*\]$|\[[^\[\]+]{{1,40}}\]|[(<][^()<>]{{0,20}}\b(?:{SOUNDS})[^()<>]{{0,20}}[)>]|[♪♫]",
-    re.IGNORECASE,
-)
-# Lines that meeting tools add.
-NOTICE = re.compile(
-    r".{1,60} (started|stopped) transcription|Transcribed by \S+|Meeting ended after [\d:]+.{0,3}"
-    r"|This editable transcript was computer generated.*|(\d+[hms] ?)+|\d+:\d\d:\d\d"
-)
-NAME_PARTICLES = {"al", "and", "bin", "da", "de", "del", "der", "di", "la", "le", "van", "von"}
-# Words that open a sentence far more often than they name a speaker.
-OPENERS = frozenset(
-    "about actually also and anyway around at but by bye exactly example finally first from great "
-    "hello here hey hi hmm it it's listen look maybe mhm no nope note now oh ok okay please really "
-    "problem reason result solution "
-    "remember right second so sorry sure thank thanks that then third this uh uh-huh um until wait "
-    "we well what why wow yeah yep yes you".split()
-)
+from lstm_da.transcripts.layouts import ENDED, Matches, find_layout, stamp_of
+from lstm_da.transcripts.rows import PATTERN, Reading, Row, seconds
 
 
-class Line(NamedTuple):
-    speaker: str  # empty if the line names nobody
-    text: str  # what follows the name
-    whole: str  # the text, should the name turn out to be speech
+def tidy(line: str) -> str:
+    """One space or tab for each run of them, so that no pattern has a long run to search."""
+    return re.sub(r"\s+", lambda m: "\t" if "\t" in m[0] else " ", line).strip(" \t\u200e\ufeff")
 
 
-def parse_line(line: str, timed: bool = False) -> Line:
-    """`timed` says that a bare time at the start is a stamp, and not "10:30 suits me"."""
-    line = line.strip().replace("\xa0", " ")
-    if NOTICE.fullmatch(line):
-        return Line("", "", "")
-    if match := BULLET.match(line) or BRACKETED_TIME.match(line):
-        line = line[match.end() :].lstrip(" -–|")
-    stamp = LEADING_TIME.match(line) or BRACKETED_TIME.match(line)
-    unstamped = line[stamp.end() :].lstrip() if stamp else line
-    whole = speech(unstamped if timed else line)
-    for label in LABELS:
-        if (match := label.fullmatch(unstamped)) and could_be_name(
-            name := match["name"].strip("_ ")
+def read_typed(text: str) -> Reading:
+    pairs = pairwise(["", *map(tidy, text.split("\n"))])
+    lines = [Row(line, opens=not above) for above, line in pairs if line]
+    if lines[1:] and all(re.match(rf"{n}[.)]?\s", row.text) for n, row in enumerate(lines, 1)):
+        lines = [line._replace(text=line.text.split(None, 1)[1]) for line in lines]
+    alone = _stamps({i: line.text for i, line in enumerate(lines)}, alone=True)
+    timed, times = [], Row("").times
+    for i, line in enumerate(lines):
+        times = seconds(alone[i]["stamp"]) if i in alone else times
+        if i not in alone:  # a time opens a paragraph, unless it stands under the name that does
+            stamped = i - 1 in alone and (lines[i - 1].opens or not lines[i - 2].opens)
+            timed.append(Row(line.text, "", times, line.opens or stamped))
+    return read_lines(timed, cues=False)
+
+
+def read_lines(lines: list[Row], cues: bool) -> Reading:
+    notices = {line.text for line in lines if re.fullmatch(PATTERN["NOTICE"], line.text)}
+    lines = [line for line in lines if line.speaker or line.text not in notices]
+    layout, labels = ("<v Name>", {}) if any(row.speaker for row in lines) else find_layout(lines)
+    texts = {i: line.text for i, line in enumerate(lines)}
+    said = {i: label["words"] for i, label in labels.items()}
+    stamps = {} if cues else {i: m for i, m in _stamps(texts).items() if i not in labels}
+    parts = labels | stamps | ({} if cues else _stamps(said))
+    unsaid = set() if cues else _furniture(list(texts.values()), labels)
+    joined = labels or stamps or any(line.times[0] is not None for line in lines)
+    rows, speaker, turn, times = [], "", 0, Row("").times
+    for i, line in enumerate(lines):
+        text, stamp = parts[i]["words"] if i in parts else line.text, stamp_of(parts.get(i))
+        times = times if i and line.times == lines[i - 1].times else line.times
+        times = seconds(stamp) if stamp and not cues else times
+        if line.speaker or (i in labels and i not in unsaid):
+            speaker = line.speaker or labels[i]["name"].strip("_ ")
+        elif (mark := re.match(PATTERN["BULLET"], text)) and (
+            cues or not labels or ">>" in mark[0]
         ):
-            if unstamped.startswith("[") and not _bracket_names_speaker(name, unstamped):
-                break
-            return Line(name, speech(match["rest"]), whole)
-    return Line("", whole, whole)
+            text, speaker, turn = text[mark.end() :], "", i  # someone else, who is not named
+        if i not in unsaid:
+            rows.append(Row(text, speaker, times, line.opens or not cues, turn if joined else i))
+    return rows, layout, [*(texts[i] for i in sorted(unsaid)), *sorted(notices)]
 
 
-def speech(text: str) -> str:
-    """The text without notes such as [MUSIC] and (laughs), and with single spaces."""
-    return " ".join(NOT_SPEECH.sub(" ", BRACKETED_TIME.sub(" ", text)).split())
+def _stamps(texts: dict[int, str], alone: bool = False) -> Matches:
+    """The times that open these texts, or fill them. A bare 10:30 is speech, unless in a run."""
+    found = {i: m for i, text in texts.items() if (m := re.match(PATTERN["STAMPED"], text))}
+    found = {i: match for i, match in found.items() if not (alone and match["words"])}
+    sure = {i: m for i, m in found.items() if re.search(r"[\[(#>\t]|:\d+:|[a-z]\d", m["stamp"])}
+    starts = [seconds(match["stamp"])[0] or 0 for i, match in found.items() if i not in sure]
+    rising = 10 * sum(a > b for a, b in pairwise(starts)) < len(starts) and min(found) not in sure
+    run = rising and (alone or 2 * len(found) > len(texts)) and len(starts) > 2 - (starts[0] < 60)
+    return found if run else sure if alone or len(sure) >= min(2, len(texts)) else {}
 
 
-def could_be_name(label: str) -> bool:
-    """One word, or a few that are written as names are: "Dr. Lind", "Mara (Lab 2)", "speaker 1"."""
-    words = re.sub(r"\(.*\)", "", label).replace(",", " ").split()
-    if (
-        not 0 < len(words) <= 10
-        or words[0].lower().strip(".") in OPENERS
-        or re.search(r'[?!"“]|, \d{4}\b', label)
-    ):
-        return False
-    lower = [word for word in words if word.islower() and word not in NAME_PARTICLES]
-    return (
-        not lower
-        or len(words) == 1
-        or (len(words) == 2 and len(words[1]) <= 2 and lower == words[:1])
-    )
-
-
-def _bracket_names_speaker(name: str, line: str) -> bool:
-    """ "[Mara] Hello" does. "[laughs] Hello" and a lone "[DOOR SLAMS]" do not."""
-    alone = line.endswith("]") and line.count("]") == 1 and not name.lower().startswith("speaker")
-    return not (alone or name.islower() or re.search(SOUNDS, name, re.IGNORECASE))
+def _furniture(texts: list[str], labels: Matches) -> set[int]:
+    """The titles above the first speaker, and the lines that only repeat a speaker's name."""
+    names, found = [match["name"] for match in labels.values()], set()
+    for i, (text, below) in enumerate(pairwise(texts) if labels else []):
+        once = i not in labels or names.count(labels[i]["name"]) == 1
+        broken = text[0].islower() or (below[0].islower() and i + 1 not in labels)
+        title = (i and texts[i - 1].isupper()) or not (broken or text.count(" ") > 11)
+        spoken = i in labels or ENDED.search(text) or not (title or text.isupper())
+        if spoken and not (once and re.match(PATTERN["FIELD"], text)):
+            break
+        found.add(i)
+    for i in (i for i, m in labels.items() if i and stamp_of(m) and texts[i - 1] == m["name"]):
+        initials = i > 1 and len(texts[i - 2]) < 3 and set(texts[i - 2]) <= {*texts[i - 1].upper()}
+        found |= {i - 1, i - 1 - initials}
+    notices = {f"{name} {did} transcription" for name in names for did in ("started", "stopped")}
+    return found | {i for i, text in enumerate(texts) if text in notices}

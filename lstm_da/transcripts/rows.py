@@ -1,0 +1,41 @@
+"""What every reader gives, and what is not speech in any format: times, and notes of sounds."""
+
+import re
+import tomllib
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+KNOWN = tomllib.loads(Path(__file__).with_name("known.toml").read_text("utf-8"))
+PATTERN: dict[str, str] = {}
+for name, pattern in (KNOWN["patterns"] | KNOWN["layouts"]).items():
+    PATTERN[name] = Template(pattern.replace("\n", "")).safe_substitute(PATTERN)
+
+
+class Row(NamedTuple):
+    text: str  # of a line, of a line in a cue, or of a record
+    speaker: str = ""
+    times: tuple[float | str | None, ...] = (None, None)  # in seconds, or as a table has them
+    opens: bool = True  # or else it goes on with the paragraph or cue above
+    turn: int | str = 0  # a change in it parts two turns of one speaker
+    conversation: str = ""
+    columns: tuple[tuple[str, object], ...] = ()  # a record's other fields
+
+
+Reading = tuple[list[Row], str, list[str]]  # the rows, their layout, and what was left out
+
+
+def seconds(stamp: str) -> tuple[float | None, ...]:
+    """The start and end that a stamp gives. A date or a time of day is no place in a recording."""
+    found = re.findall(r"(?:(?:(\d+):)?(\d+):)?(\d+)(?:[.,](\d+)|[:;]\d+)?", stamp)
+    if spelt := {unit: count for count, unit in re.findall(r"(\d+) ([hms])", stamp)}:
+        found = [[*(spelt.get(unit, "0") for unit in "hms"), ""]]
+    both = [float(f"{int(h or 0) * 3600 + int(m or 0) * 60 + int(s)}.{f}") for h, m, s, f in found]
+    return (None, None) if re.search(r"(?i)[ap]\.?m|\d[/.-]\d+[/.-]", stamp) else (*both, None)[:2]
+
+
+def speech(text: str, left_out: list[str]) -> str:
+    """The text with single spaces, and with notes such as [MUSIC] moved to `left_out`."""
+    first, *rest = re.split(PATTERN["UNSAID"], " ".join(text.split()))
+    left_out += rest[::2]
+    return (first + "".join(" " * part[:1].isalnum() + part for part in rest[1::2])).strip()
