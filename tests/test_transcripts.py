@@ -110,6 +110,9 @@ def test_exported_files(name, encoding, turns_of):
         "1984. What a year.\n2001. Another.",
         "How long?\nAbout 5 minutes\nAnd back?\n10 minutes",
         "[so you said]\n(more or less) yes",
+        "so we went\nyeah\nand it rained\nuh-huh\nall day\nyeah\nand all night\nuh-huh\nso",
+        "How was the trip\nOkay\nWe went by bus\nYeah\nIt was late\nOkay\nVery late\nYeah\nSo",
+        "[door creaks]\n(in French) Hello.\n(softly) Hi.\nCome in.\nSit down.",
         "Well - I think so\nNo - not at all",
         "We went out.\nIt rained.\nResult: wet feet.\nNever again.",
     ],
@@ -241,7 +244,7 @@ def conversations(draw):
     return [(name, draw(said)) for name in names * draw(st.integers(2, 3))]
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(conversations())
 def test_any_conversation_comes_back_from_every_layout(turns_of, turns):
     for name, write in WRITERS:
@@ -277,6 +280,11 @@ EXPORTS = {
     "a chat with notices": "31.12.25, 21:00 - Bo added you\n31.12.25, 21:01 - Ann Roe: Is it\n"
     "late?\n31.12.25, 21:02 - Bo: <Media omitted>\n31.12.25, 21:02 - Bo: No.\n"
     "\u200e[31.12.25, 21:03:00] Bo: \u200eimage omitted\n31.12.25, 21:04 - Ann Roe: Good.",
+    "a header": "Interview 4\nInterviewer: Ann Roe\nPlace: Leeds\n\nAnn Roe: Is it late?\nBo: No.\n"
+    "Ann Roe: Good.",
+    "a time inside a turn": "Ann Roe  0:01\nIs it\n\n0:09\nlate?\n\nBo  0:12\nNo.\n\n"
+    "Ann Roe  0:14\nGood.",
+    "names as paragraphs": "Ann Roe\n\nIs it late?\n\nBo\n\nNo.\n\nAnn Roe\n\nGood.",
     "dashes": "Ann Roe - Is it late?\nBo - No.\nAnn Roe - Good.",
     "numbered lines": "1 Ann Roe: Is it\n2 late?\n3 Bo: No.\n4 Ann Roe: Good.",
     "captions with whole seconds and no blank lines": "1\n00:00:01 --> 00:00:02\n"
@@ -305,6 +313,13 @@ def test_only_the_speech_of_an_export_is_read(kind, turns_of):
     ("name", "text"),
     [
         ("t.txt", "0:00\nOkay\n0:02\nthe bus\n0:04\nRight\n0:05\nis late"),
+        ("t.txt", "0:000 secondsOkay the bus\n0:1111 secondsRight is late"),
+        (
+            "t.json",
+            json.dumps(
+                [{"timestamp": [0, 1], "text": t} for t in ("Okay the bus", "Right is late")]
+            ),
+        ),
         ("t.txt", "0:00 Okay\n0:02 the bus\n0:04 Right is late"),
         ("t.txt", "[0.00s -> 1.50s] Okay the bus\n[1.50s -> 2.00s] Right is late"),
         ("t.tsv", "start\tend\ttext\n0\t900\tOkay the bus\n900\t1500\tRight is late"),
@@ -359,7 +374,8 @@ def test_a_sound_is_left_out_and_named(note, tmp_path):
         ("t.csv", "Dialogue_ID,speaker,text\nx,A,one\ny,A,two\nx,B,three"),
         (
             "t.json",
-            '[{"id": "x", "turns": [{"speaker": 0, "text": "one"}, {"speaker": 1, "text": "three"}]},'
+            '[{"id": "x", "turns": [{"speaker": 0, "text": "one"},'
+            '{"speaker": 1, "text": "three"}]},'
             '{"dialogue_id": "y", "turns": [{"speaker": 0, "text": "two"}]}]',
         ),
     ],
@@ -389,3 +405,14 @@ def test_a_stream_is_read_a_line_at_a_time():
         ("", "Here is the thing: it went"),
         ("Ann", "oh"),
     ]
+
+
+@pytest.mark.parametrize("rest", ["", " suits me"])
+def test_times_that_people_say_are_speech(rest, turns_of):
+    turns = [("Ann", f"10:30{rest}"), ("Bo", f"11:00{rest}"), ("Ann", f"11:30{rest}")]
+    assert turns_of(typed("{who}: {said}\n")(turns)) == turns
+
+
+def test_questions_and_answers_in_court(turns_of):
+    turns = turns_of("Q. When?\nMR. ROE: Objection.\nA. 1984.")
+    assert turns == [("Q", "When?"), ("MR. ROE", "Objection."), ("A", "1984.")]

@@ -8,19 +8,15 @@ from lstm_da.errors import UserError
 from lstm_da.transcripts.lines import read_lines, tidy
 from lstm_da.transcripts.rows import PATTERN, Reading, Row, seconds
 
-TIMING, TAG = PATTERN["TIMING"], re.compile(PATTERN["TAG"])
-VOICE = re.compile(r"<v(?:\.[^\s<>]*)? ([^<>]*)>")
-
 
 def read_captions(text: str, source: str) -> Reading:
     text = "\n".join(map(tidy, re.sub(r"&(?!#?\w{1,8};)", "&amp;", text).split("\n")))
-    if broken := re.search(rf"(?m)^(?!{TIMING})\d\S* ?-->|\A(?![\s\S]*?{TIMING})", text):
+    if broken := re.search(PATTERN["BAD_TIMING"], text):
         number = text.count("\n", 0, broken.start()) + 1
         raise UserError(f"{source}, line {number}: a cue needs times, like 00:01.000 --> 00:02.500")
-    text = re.sub(r"\n\n(?:NOTE(?=\s)|STYLE\n|REGION\n).*(?:\n.+)*", "", text)
-    name = r"(?<=\n\n).+\n" if text.lstrip().startswith("WEBVTT") else r"\d+\n+"
-    _, *parts = re.split(rf"(?m)^(?:(?!{TIMING}){name})?({TIMING}).*", text)
-    cues = [list(filter(None, map(tidy, TAG.sub("", cue).split("\n")))) for cue in parts[1::2]]
+    heading = PATTERN["VTT_CUE" if text.lstrip().startswith("WEBVTT") else "SRT_CUE"]
+    _, *parts = re.split(heading, re.sub(PATTERN["COMMENT"], "", text))
+    cues = [[*map(tidy, re.findall(r"\S.*", re.sub(PATTERN["TAG"], "", s)))] for s in parts[1::2]]
     repeats, last = _repeats(parts[1::2], cues), 0  # the first row of the last cue with new words
     rows: list[Row] = []
     for times, lines, repeat in zip(map(seconds, parts[::2]), cues, repeats, strict=True):
@@ -28,8 +24,8 @@ def read_captions(text: str, source: str) -> Reading:
             last = len(rows)
         elif repeat:
             rows[last:] = [row._replace(times=(row.times[0], times[1])) for row in rows[last:]]
-        for line in new.splitlines():
-            pieces = [tidy(html.unescape(piece)) for piece in ["", *VOICE.split(line)]]
+        for line in re.split(r"\n| (?=>>|&gt;&gt;)", new):
+            pieces = [tidy(html.unescape(p)) for p in ["", *re.split(PATTERN["VOICE"], line)]]
             for speaker, said in filter(any, zip(pieces[::2], pieces[1::2], strict=True)):
                 rows.append(Row(said, speaker, times, opens=len(rows) == last))
     rows, layout, left_out = read_lines(rows, cues=True)
@@ -38,7 +34,7 @@ def read_captions(text: str, source: str) -> Reading:
 
 def _repeats(written: list[str], cues: list[list[str]]) -> list[str]:
     """The words with which each cue repeats the last lines of the one above, if the cues scroll."""
-    repeats, moving = [""] * len(cues), False
+    none, repeats, moving = [""] * len(cues), [""] * len(cues), False
     for i, ((was, now), lines) in enumerate(zip(pairwise(written), cues[1:], strict=True), start=1):
         endings = (" ".join(cues[i - 1][-count:]) for count in (4, 3, 2, 1))
         if not 0 <= now.find("<u>") <= was.find("<u>"):  # or else a highlight has begun anew
@@ -46,5 +42,4 @@ def _repeats(written: list[str], cues: list[list[str]]) -> list[str]:
         moving |= " " in repeats[i] and now.split() != was.split()
     # People repeat themselves too, but not in most cues, and not with many different sentences.
     telling = moving or len({words for words in repeats if words.count(" ") > 1}) > 1
-    scrolls = telling and sum(map(bool, repeats)) >= max(2, len(cues) // 2)
-    return [words * scrolls for words in repeats]
+    return repeats if telling and sum(map(bool, repeats)) >= max(2, len(cues) // 2) else none

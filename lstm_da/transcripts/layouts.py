@@ -13,10 +13,9 @@ Matches = dict[int, re.Match[str]]  # by the number of the line
 
 def find_layout(lines: list[Row]) -> tuple[str, Matches]:
     """Each label counts for its layout, twice if its name came before, and half if it is plain."""
-    fits = {"no speakers": {}} | {layout: _speakers(layout, lines) for layout in KNOWN["layouts"]}
+    fits = {layout: _speakers(layout, lines) for layout in KNOWN["layouts"]}
     votes = {key: 2 * len(f) - len({m["name"] for m in f.values()}) for key, f in fits.items()}
-    best = max(fits, key=lambda layout: votes[layout] / (1 + (layout in (DASH, BARE))))
-    return best, fits[best]
+    return max(fits.items(), key=lambda fit: votes[fit[0]] / (1 + (fit[0] in (DASH, BARE))))
 
 
 def stamp_of(match: re.Match[str] | None) -> str:
@@ -38,25 +37,25 @@ def _speakers(layout: str, lines: list[Row]) -> Matches:
     said = [found[i]["words"] if i in found else line.text for i, line in enumerate(lines)]
     names = {i: match["name"] for i, match in found.items()}
     uses, free = Counter(names.values()), {names[i] for i in names if not i or said[i - 1]}
-    openings = re.findall(r"[.?!]\s(\w)", " ".join(said))
-    prose = 2 * sum(map(str.isupper, openings)) > len(openings)
+    prose = sum(c.isupper() - c.islower() for c in re.findall(r"[.?!] (\w)", " ".join(said))) > 0
     plain = {lines[i].opens for i in range(min(found, default=0), len(lines)) if i not in found}
-    cases = {i: name.isupper() - name.islower() for i, name in names.items()}
-    looks = {i: (cases[i], lines[i].opens, bool(stamp_of(found[i]))) for i in found}
+    case_of = {name: name.isupper() - name.islower() for name in uses}
+    looks = {i: (case_of[names[i]], lines[i].opens, bool(stamp_of(found[i]))) for i in found}
     usual = [median_low(column) for column in zip(*looks.values(), strict=True)]
     labels: Matches = {}
     for i, name in names.items():
-        under_name, wordy = i - 1 in labels and not said[i - 1], wordiness(name)
+        line, wordy, under_name = lines[i], wordiness(name), i - 1 in labels and not said[i - 1]
         once = uses[name] < 2 + wordy or (under_name and name not in free)
+        # Unlike most labels, is it in smaller letters, inside a paragraph, or without a time?
         case, place, stamp = (own < other for own, other in zip(looks[i], usual, strict=True))
         runs_on = prose * (2 * said[i][:1].islower() + bool(i and not ENDED.search(said[i - 1])))
         doubt = case + place * (2 - bool(said[i])) + 2 * (under_name + wordy) + 4 * stamp + runs_on
         # Where every line in this place has a label, it takes twice the doubt to lose one.
-        room = 2 if lines[i].opens in plain or (plain and len(found) == 1) else 4
-        if layout == BARE:  # nothing marks it as a name but the speech under it
-            below = lines[i + 1] if i + 1 < len(lines) else None
-            apart = not below or (lines[i].opens and below.opens and (once or any(below.times)))
-            if apart or under_name or wordy or (once and uses[names.get(i + 1, "")] > 1):
+        room = 2 if line.opens in plain or (plain and len(found) == 1) else 4
+        if layout == BARE:  # nothing marks it as a name but the speech right under it
+            below, outdone = lines[min(i + 1, len(lines) - 1)], uses[names.get(i + 1, "")] > 1
+            apart = below.opens and (any(below.times) or (once and not all(plain)))
+            if below is line or (line.opens and apart) or under_name or wordy or (once and outdone):
                 continue
         if not once or doubt < room:
             labels[i] = found[i]
@@ -66,14 +65,16 @@ def _speakers(layout: str, lines: list[Row]) -> Matches:
 def _is_structure(layout: str, labels: Matches, lines: list[Row]) -> bool:
     """Whether these labels are the file's own, and not chance likenesses in its speech."""
     first, uses = min(labels), Counter(match["name"] for match in labels.values())
-    recurring = sum(count > 1 for count in uses.values())
+    recurring, lower = sum(n > 1 for n in uses.values()), sum(name[0].islower() for name in uses)
     at_top = first < 12 and not any(ENDED.search(line.text) for line in lines[:first])
-    if layout in (DASH, BARE):
+    if layout in (DASH, BARE):  # short answers look the same, so the names must frame the file
         every = list(labels) == [i for i in range(first, len(lines)) if lines[i].opens]
-        after_sentences = not first and all(ENDED.search(lines[i - 1].text) for i in labels)
-        shown = recurring > 1 or ((every or after_sentences) and (layout == BARE or recurring > 0))
-        return shown and (at_top or every) and len(labels) > max(1, len(lines) // 20)
+        dense = recurring and lines[first].opens and len(labels) * (2 if lower else 4) >= len(lines)
+        ended = sum(bool(ENDED.search(lines[i - 1].text)) for i in labels) >= 0.8 * len(labels)
+        framed = layout == BARE and (every or (at_top and ended and (not first or recurring > 1)))
+        return len(labels) > 1 and (framed or bool(dense and at_top and len(uses) > 1))
     if len(labels) == 1:
         marked = labels[first]["name"].isupper() or re.match(r"\W?0", stamp_of(labels[first]))
         return bool(marked) or (at_top and layout == COLON and (not first or len(lines) < 4))
-    return at_top or recurring > 1 or 4 * len(labels) > len(lines)
+    asides = layout != COLON and lower == len(labels)  # such as (softly) and (in French)
+    return len(labels) * (4 - 2 * asides) >= len(lines) or recurring > 1 or (at_top and not asides)

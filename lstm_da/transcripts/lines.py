@@ -14,7 +14,7 @@ def tidy(line: str) -> str:
 
 def read_typed(text: str) -> Reading:
     pairs = pairwise(["", *map(tidy, text.split("\n"))])
-    lines = [Row(line, opens=not above) for above, line in pairs if line]
+    lines = [Row(s, opens=not above or bool(re.match(r"\[\d", s))) for above, s in pairs if s]
     if lines[1:] and all(re.match(rf"{n}[.)]?\s", row.text) for n, row in enumerate(lines, 1)):
         lines = [line._replace(text=line.text.split(None, 1)[1]) for line in lines]
     alone = _stamps({i: line.text for i, line in enumerate(lines)}, alone=True)
@@ -32,9 +32,10 @@ def read_lines(lines: list[Row], cues: bool) -> Reading:
     lines = [line for line in lines if line.speaker or line.text not in notices]
     layout, labels = ("<v Name>", {}) if any(row.speaker for row in lines) else find_layout(lines)
     texts = {i: line.text for i, line in enumerate(lines)}
-    said = {i: label["words"] for i, label in labels.items()}
     stamps = {} if cues else {i: m for i, m in _stamps(texts).items() if i not in labels}
-    parts = labels | stamps | ({} if cues else _stamps(said))
+    parts = (
+        labels if cues else labels | stamps | _stamps({i: m["words"] for i, m in labels.items()})
+    )
     unsaid = set() if cues else _furniture(list(texts.values()), labels)
     joined = labels or stamps or any(line.times[0] is not None for line in lines)
     rows, speaker, turn, times = [], "", 0, Row("").times
@@ -44,9 +45,7 @@ def read_lines(lines: list[Row], cues: bool) -> Reading:
         times = seconds(stamp) if stamp and not cues else times
         if line.speaker or (i in labels and i not in unsaid):
             speaker = line.speaker or labels[i]["name"].strip("_ ")
-        elif (mark := re.match(PATTERN["BULLET"], text)) and (
-            cues or not labels or ">>" in mark[0]
-        ):
+        elif mark := re.match(PATTERN["BULLET"] if cues or not labels else ">>+ ?", text):
             text, speaker, turn = text[mark.end() :], "", i  # someone else, who is not named
         if i not in unsaid:
             rows.append(Row(text, speaker, times, line.opens or not cues, turn if joined else i))
@@ -60,8 +59,10 @@ def _stamps(texts: dict[int, str], alone: bool = False) -> Matches:
     sure = {i: m for i, m in found.items() if re.search(r"[\[(#>\t]|:\d+:|[a-z]\d", m["stamp"])}
     starts = [seconds(match["stamp"])[0] or 0 for i, match in found.items() if i not in sure]
     rising = 10 * sum(a > b for a, b in pairwise(starts)) < len(starts) and min(found) not in sure
-    run = rising and (alone or 2 * len(found) > len(texts)) and len(starts) > 2 - (starts[0] < 60)
-    return found if run else sure if alone or len(sure) >= min(2, len(texts)) else {}
+    run = rising and len(starts) >= (2 if starts[0] < 60 else 3 if alone else 6)
+    early = {i: m for i, m in found.items() if re.match(r"\W?0?0:", m[0]) and (alone or i in sure)}
+    rest = early | (sure if alone or len(sure) > 1 else {})
+    return found if run and (alone or 2 * len(found) > len(texts)) else rest
 
 
 def _furniture(texts: list[str], labels: Matches) -> set[int]:
@@ -72,7 +73,7 @@ def _furniture(texts: list[str], labels: Matches) -> set[int]:
         broken = text[0].islower() or (below[0].islower() and i + 1 not in labels)
         title = (i and texts[i - 1].isupper()) or not (broken or text.count(" ") > 11)
         spoken = i in labels or ENDED.search(text) or not (title or text.isupper())
-        if spoken and not (once and re.match(PATTERN["FIELD"], text)):
+        if spoken and not (once and re.search(PATTERN["FIELD"], f"{text}\n{below}")):
             break
         found.add(i)
     for i in (i for i, m in labels.items() if i and stamp_of(m) and texts[i - 1] == m["name"]):

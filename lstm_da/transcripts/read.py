@@ -8,11 +8,11 @@ from typing import TextIO
 from lstm_da.corpus.tokens import WORD
 from lstm_da.errors import UserError
 from lstm_da.files import read_text
-from lstm_da.transcripts import captions, layouts, lines, records
-from lstm_da.transcripts.rows import KNOWN, Row, speech
+from lstm_da.transcripts import captions, lines, records
+from lstm_da.transcripts.layouts import find_layout, wordiness
+from lstm_da.transcripts.rows import KNOWN, PATTERN, Row, speech
 
 MEGABYTES = 10  # some two million words
-CAPTIONS = re.compile(rf"(?m)\A\s*WEBVTT|(?:\A\s*|^\d+\s+){captions.TIMING}[^a-z\n]*\n")
 
 
 def read_transcript(path: Path) -> tuple[dict[str, list[list[Row]]], str, list[str]]:
@@ -20,15 +20,14 @@ def read_transcript(path: Path) -> tuple[dict[str, list[list[Row]]], str, list[s
     source, ending = str(path), path.suffix.lower()[1:]
     _refuse_other_kinds(source, ending=ending)
     _refuse_other_kinds(source, text=(text := read_text(path, MEGABYTES)))
-    if ending in ("json", "jsonl") or re.match(r'[\s\[]*(?:\{\s*"|\[\s*"[^"]*"\s*,)', text[:1000]):
-        reading = records.read_json(text, source)
-    elif ending in ("vtt", "srt", "sbv") or CAPTIONS.search(text[:1000]):
-        reading = captions.read_captions(text, source)
+    if ending in ("json", "jsonl") or re.match(PATTERN["JSON"], text[:1000]):
+        rows, layout, left_out = records.read_json(text, source)
+    elif ending in ("vtt", "srt", "sbv") or re.search(PATTERN["CAPTIONS"], text[:1000]):
+        rows, layout, left_out = captions.read_captions(text, source)
+    elif ending in ("csv", "tsv") or records.find_header(text, least=2):
+        rows, layout, left_out = records.read_csv(text, source)
     else:
-        reading = records.read_csv(text, source, least=1 if ending in ("csv", "tsv") else 2)
-    if not reading and ending in ("csv", "tsv"):
-        raise UserError(f"{source}, line 1: no header row with the columns text and speaker")
-    rows, layout, left_out = reading or lines.read_typed(text)
+        rows, layout, left_out = lines.read_typed(text)
     conversations: dict[str, list[list[Row]]] = {}
     for row in rows:
         if WORD.search(said := speech(row.text, left_out)):
@@ -52,8 +51,7 @@ def follow_lines(stream: TextIO, source: str = "standard input") -> Iterator[tup
         if re.match(r'WEBVTT|[\d:,.]+ ?-->|[\[{]$|\[?\{ ?"', text := lines.tidy(raw)):
             raise UserError(f"{source}, line {number}: pass captions and JSON by the file's name")
         _refuse_other_kinds(source, text="" if heard else text)
-        label = layouts.find_layout([Row(text)])[1].get(0)
-        if label and not layouts.wordiness(label["name"]):
+        if (label := find_layout([Row(text)])[1].get(0)) and not wordiness(label["name"]):
             speaker, text = label["name"].strip("_ "), label["words"]
         if WORD.search(text := speech(text, [])):
             yield speaker, text

@@ -6,6 +6,7 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
+Reading = tuple[list["Row"], str, list[str]]  # the rows, their layout, and what was left out
 KNOWN = tomllib.loads(Path(__file__).with_name("known.toml").read_text("utf-8"))
 PATTERN: dict[str, str] = {}
 for name, pattern in (KNOWN["patterns"] | KNOWN["layouts"]).items():
@@ -20,9 +21,6 @@ class Row(NamedTuple):
     turn: int | str = 0  # a change in it parts two turns of one speaker
     conversation: str = ""
     columns: tuple[tuple[str, object], ...] = ()  # a record's other fields
-
-
-Reading = tuple[list[Row], str, list[str]]  # the rows, their layout, and what was left out
 
 
 def seconds(stamp: str) -> tuple[float | None, ...]:
