@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,8 +14,7 @@ PACKAGE = Path(__file__).parent
 # A wheel carries data/ inside the package; in a checkout it stands beside it.
 DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent / "data"
 
-# What editors and spreadsheets save English in, the strictest first. Left to judge by looks, a
-# detector takes a short file with one "é" or "£" in it for something else.
+# What editors and spreadsheets save English in.
 ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
 
 
@@ -26,8 +26,16 @@ def read_text(path: Path, megabytes: int) -> str:
         data = file.read(megabytes * 10**6 + 1)
     if len(data) > megabytes * 10**6:
         raise UserError(f"{path}: the file is over the limit of {megabytes} MB; split it")
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    # With a sample of one byte, the strictest encoding that fits the whole file is taken. Judged by
+    # its looks, a short file with one "é" or "£" in it passes for something else.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
     if match is None or re.search(r"[\0-\6]", text := str(match)):
         raise UserError(f"{path}: this is not a text file; save it as text or CSV in UTF-8")
     if not text.strip():
@@ -58,9 +66,38 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+@contextmanager
+def replacing_own(path: Path, kind: str) -> Iterator[Path]:
+    """As `replacing`, but only over a file of this kind that was written here and is unchanged.
+
+    A table has no place for a checksum, so it is kept as the microseconds of the file's time.
+    Saving the file changes both, and a file that has lost its time is merely refused.
+    """
+
+    require_writable(path)
+    _require_own(path, kind)
+    with replacing(path.resolve()) as scratch:
+        yield scratch
+        _require_own(path, kind)  # it may have been saved in the meantime
+        status = scratch.stat()
+        time = (int(status.st_mtime) - 1) * 10**9 + _checksum(scratch, kind) * 1000
+        os.utime(scratch, ns=(status.st_atime_ns, time))
+
+
 def write_json(path: Path, value: object) -> None:
     """Write indented JSON, but with each innermost object on one line."""
     text = json.dumps(value, indent=1)
     text = re.sub(r"\{\n[^{}\[\]]*\}", lambda match: re.sub(r"\n *", " ", match[0]), text)
     with replacing(path) as scratch:
         scratch.write_text(text + "\n", encoding="utf-8")
+
+
+def _require_own(path: Path, kind: str) -> None:
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    if not path.is_file() or path.stat().st_mtime_ns // 1000 % 10**6 != _checksum(path, kind):
+        raise UserError(f"{path}: exists, and may hold your work; delete it, or give another name")
+
+
+def _checksum(path: Path, kind: str) -> int:
+    return zlib.crc32(kind.encode() + path.read_bytes()) % 10**6
