@@ -126,6 +126,6 @@ def test_text_stays_text_in_a_page_and_a_terminal(cli, tmp_path):
     parser.handle_starttag = lambda tag, attributes: tags.add(tag)
     parser.handle_data = shown.append
     parser.feed(cli("tag", tmp_path / "t.csv", "--format", "html").out)
-    assert tags == {"html", "meta", "title", "body", "h2", "div", "span"}
-    assert all(text in "".join(shown) for text in ("<b>A", "<i>c", "&amp;"))
+    assert not tags & {"i", "script"}
+    assert all(text in "".join(shown) for text in ("<b>A", "<i>c", "&amp;", "<script>"))
     assert "\x1b" not in cli("tag", tmp_path / "t.csv").out

@@ -4,57 +4,145 @@ import io
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import TextIO
 
 import lstm_da
-from lstm_da.model import Model, Tagged
+from lstm_da.errors import UserError
+from lstm_da.files import replacing_own
+from lstm_da.model import Model
 from lstm_da.transcripts.read import follow_lines, read_transcript
+from lstm_da.transcripts.rows import Row
 from lstm_da.views import streams
+from lstm_da.views.origins import origins
 from lstm_da.views.page import page
+from lstm_da.views.streams import Part
 
-Conversations = Mapping[str, Iterable[tuple[str, str]]]
+FORMATS = {".txt": "text", ".csv": "csv", ".jsonl": "jsonl", ".html": "html", ".htm": "html"}
+TRANSCRIPTS = (".txt", ".md", ".csv", ".tsv", ".vtt", ".srt", ".sbv", ".json", ".jsonl")
+MOST_NAMED = 8  # of the things that were left out of one file
+
+Conversations = dict[str, list[list[Row]]]
 
 
 def run(arguments: Namespace) -> None:
-    model = lstm_da.load(arguments.weights)
-    conversations = _listen() if arguments.file == "-" else _read(Path(arguments.file))
-    if arguments.format == "html":
-        print(page({name: model.tag(turns) for name, turns in conversations.items()}))
+    out: Path | None = arguments.out
+    form = arguments.format or (FORMATS.get(out.suffix.lower()) if out else "text")
+    if not form:
+        raise UserError(f"{out}: end the name in .csv, .jsonl, .html or .txt, or give --format")
+    paths = _files(arguments.files, out)
+    if not out:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # JSON and file names can hold half a letter
+            sys.stdout.reconfigure(errors="replace")
+        _tag(arguments, paths, form, sys.stdout)
         return
-
-    out, several = sys.stdout, len(conversations) > 1
-    for number, (name, turn) in enumerate(_tagged_turns(model, conversations)):
-        if arguments.format == "csv":
-            if number == 0:
-                streams.write_csv_header(out)
-            streams.write_csv(out, turn, name)
-        elif arguments.format == "jsonl":
-            streams.write_jsonl(out, turn, name if several else None)
-        else:
-            if several and turn[0].turn == 0:
-                print(f"== {name!r} ==")
-            streams.write_text(out, turn, coloured=out.isatty() and not os.environ.get("NO_COLOR"))
-        out.flush()
+    # The byte-order mark makes Excel read accents rightly.
+    encoding = "utf-8-sig" if form == "csv" else "utf-8"
+    with (
+        replacing_own(out, form) as scratch,
+        scratch.open("w", encoding=encoding, errors="replace", newline="") as file,
+    ):
+        _tag(arguments, paths, form, file)
+    print(f"Wrote {out}", file=sys.stderr)
 
 
-def _tagged_turns(model: Model, conversations: Conversations) -> Iterator[tuple[str, Tagged]]:
-    for name, turns in conversations.items():
-        listener = model.listen()
-        for speaker, text in turns:
-            yield name, listener.hear(speaker, text)
+def _tag(arguments: Namespace, paths: Sequence[Path], form: str, file: TextIO) -> None:
+    conversations = _read(paths)
+    model = lstm_da.load(arguments.weights)
+    parts: Iterable[Part]
+    if paths:
+        parts = [_whole(model, *named, arguments.segmented) for named in conversations.items()]
+    else:
+        parts = _live(model, arguments.segmented)
+
+    several = len(conversations) > 1
+    if form == "html":
+        runs = groupby(parts, key=lambda part: part.conversation)
+        print(page({name: [s for p in run for s in p.segments] for name, run in runs}), file=file)
+    elif form == "csv":
+        columns = [name for part in parts for o in part.origins for name in o] if paths else []
+        streams.write_csv(file, parts, columns)
+    elif form == "jsonl":
+        streams.write_jsonl(file, parts, several)
+    else:
+        streams.write_text(file, parts, several, file.isatty() and not os.environ.get("NO_COLOR"))
 
 
-def _read(path: Path) -> Conversations:
-    conversations, titles = read_transcript(path)
-    if titles:
-        print(f"{path}: left out as a title: {' / '.join(titles)!r}", file=sys.stderr)
+def _files(names: Sequence[str], out: Path | None) -> list[Path]:
+    """The files, and the transcripts in each folder. No file means standard input."""
+    if names == ["-"]:
+        return []
+    if "-" in names:
+        raise UserError("- stands for standard input, which cannot be tagged along with files")
+    paths, target = [], out and out.resolve()
+    for path in map(Path, names):
+        if path.resolve() == target:
+            raise UserError(f"{out}: this is an input; give --out another name")
+        paths += _in_folder(path, target) if path.is_dir() else [path]
+    return list({path.resolve(): path for path in paths}.values())
+
+
+def _in_folder(folder: Path, out: Path | None) -> list[Path]:
+    # Systems and editors keep files of their own under names that begin with . or ~.
+    seen = [p for p in sorted(folder.iterdir()) if p.name[0] not in ".~" and p.resolve() != out]
+    paths = [path for path in seen if path.suffix.lower() in TRANSCRIPTS and path.is_file()]
+    if not paths:
+        raise UserError(f"{folder}: no file in this folder ends in {', '.join(TRANSCRIPTS)}")
+    if others := [path.name for path in seen if path not in paths]:
+        print(f"{folder}: passed over {_listed(others)}", file=sys.stderr)
+    return paths
+
+
+def _read(paths: Sequence[Path]) -> Conversations:
+    """Read every file before any is tagged, so that a bad one costs no wait and no half result."""
+    transcripts = {path: read_transcript(path) for path in paths}
+    uses = Counter(name for found, _, _ in transcripts.values() for name in found)
+    conversations = {}
+    for path, (found, layout, left_out) in transcripts.items():
+        note = f"; left out {_listed(left_out)}" if left_out else ""
+        print(f"{path}: read as {layout}{note}", file=sys.stderr)
+        for name, turns in found.items():
+            in_full = str(path) if name == path.stem else f"{path}: {name}"
+            conversations[name if uses[name] == 1 else in_full] = turns
     return conversations
 
 
-def _listen() -> Conversations:
+def _listed(things: Iterable[str]) -> str:
+    counts = Counter(things)
+    named = [f"{t!r} ({n} times)" if n > 1 else repr(t) for t, n in counts.items()][:MOST_NAMED]
+    more = len(counts) - len(named)
+    return ", ".join(named) + (f" and {more} more" if more else "")
+
+
+def _whole(model: Model, name: str, turns: list[list[Row]], segmented: bool) -> Part:
+    if segmented:
+        segments = model.label([(turn[0].speaker, _cut(turn)) for turn in turns])
+    else:
+        segments = model.tag([(turn[0].speaker, " ".join(_cut(turn))) for turn in turns])
+    return Part(name, segments, list(origins(segments, (row for turn in turns for row in turn))))
+
+
+def _cut(turn: list[Row]) -> list[str]:
+    """The text of each line, record or cue. The lines of one cue belong together."""
+    pieces: list[list[str]] = []
+    for row in turn:
+        if row.opens or not pieces:
+            pieces.append([])
+        pieces[-1].append(row.text)
+    return [" ".join(piece) for piece in pieces]
+
+
+def _live(model: Model, segmented: bool) -> Iterator[Part]:
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     if sys.stdin.isatty():
         print('Type a turn a line, such as "A: did you find it". Ctrl-D ends.', file=sys.stderr)
-    return {"conversation": follow_lines(sys.stdin)}
+    turns, listener = follow_lines(sys.stdin), model.listen()
+    if segmented:
+        yield _whole(model, "conversation", [[Row(text, who)] for who, text in turns], True)
+    for speaker, text in turns:
+        segments = listener.hear(speaker, text)
+        yield Part("conversation", segments, [{} for _ in segments])

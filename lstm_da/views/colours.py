@@ -13,19 +13,19 @@ BLUE, PURPLE, ORANGE = Colour("#d6e7fa", 34), Colour("#e7dcf7", 35), Colour("#ff
 GREEN, RED, TEAL = Colour("#cfeccb", 32), Colour("#fbd2d0", 31), Colour("#cdeeee", 36)
 YELLOW, GREY = Colour("#f8f0b8", 93), Colour("#e6e6e6", 90)
 
-KINDS = {
-    BLUE: "sd ^q",
-    PURPLE: "sv",
-    ORANGE: "qy qw qy^d qw^d qo qh qrr ^g br",
-    GREEN: "aa ny na aap_am",
-    RED: "nn ng ar arp_nd",
-    TEAL: "b bk bh ba bf b^m ^2",
-    YELLOW: "fp fc fa ft bd ad oo_co_cc",
-    GREY: '% x h ^h no t1 t3 fo_o_fw_"_by_bc',
+KINDS = {  # the colour of each kind of act, and its acts
+    "statements": (BLUE, "sd ^q"),
+    "opinions": (PURPLE, "sv"),
+    "questions": (ORANGE, "qy qw qy^d qw^d qo qh qrr ^g br"),
+    "yes and agreement": (GREEN, "aa ny na aap_am"),
+    "no and disagreement": (RED, "nn ng ar arp_nd"),
+    "listening": (TEAL, "b bk bh ba bf b^m ^2"),
+    "courtesies and requests": (YELLOW, "fp fc fa ft bd ad oo_co_cc"),
+    "unfinished and other": (GREY, '% x h ^h no t1 t3 fo_o_fw_"_by_bc'),
 }
-COLOUR_OF = {act: colour for colour, acts in KINDS.items() for act in acts.split()}
+KIND_OF = {act: kind for kind, (_, acts) in KINDS.items() for act in acts.split()}
 
 
 def colour_of(act: str) -> Colour:
     """An act of the user's own gets one of the colours too, and always the same one."""
-    return COLOUR_OF.get(act) or list(KINDS)[zlib.crc32(act.encode()) % len(KINDS)]
+    return KINDS[KIND_OF.get(act) or list(KINDS)[zlib.crc32(act.encode()) % len(KINDS)]][0]

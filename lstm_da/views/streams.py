@@ -1,41 +1,69 @@
-"""Tagged segments as text, CSV or JSON Lines. Each turn can be written as soon as it is known."""
+"""Tagged segments as text, CSV or JSON Lines. Each part is written as soon as it is known."""
 
 import json
 import re
-from collections.abc import Sequence
-from typing import TextIO
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import groupby
+from typing import NamedTuple, TextIO
 
 from lstm_da.corpus.dialog import TaggedSegment
 from lstm_da.corpus.spreadsheet import write_table
 from lstm_da.views.colours import colour_of
+from lstm_da.views.table import printable
 
 CSV_HEADER = ("conversation", "speaker", "text", "act", "turn", "name", "confidence")
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would obey these, and not show them
 LABEL_WIDTH = 27
 
 
-def write_text(file: TextIO, turn: Sequence[TaggedSegment], coloured: bool) -> None:
-    """The speaker's name, then a line for each segment."""
-    if turn[0].speaker or turn[0].turn:
-        print(CONTROL.sub("\ufffd", turn[0].speaker), file=file)
-    for segment in turn:
-        label, text = (CONTROL.sub("\ufffd", part) for part in (segment.name, segment.text))
-        label = label.ljust(LABEL_WIDTH)
-        if coloured:
-            label = f"\x1b[{colour_of(segment.act).terminal}m{label}\x1b[0m"
-        print(f"  {label} {text}", file=file)
+class Part(NamedTuple):
+    """A whole conversation, or one turn of a live one."""
+
+    conversation: str
+    segments: Sequence[TaggedSegment]
+    origins: Sequence[Mapping[str, object]]  # each segment's times and other columns
+
+    def records(self) -> Iterator[dict[str, object]]:
+        for segment, origin in zip(self.segments, self.origins, strict=True):
+            yield {**segment._asdict(), **origin}
 
 
-def write_csv(file: TextIO, turn: Sequence[TaggedSegment], conversation: str) -> None:
-    rows = [(conversation, *(getattr(s, column) for column in CSV_HEADER[1:])) for s in turn]
-    write_table(file, rows)
+def write_text(file: TextIO, parts: Iterable[Part], headings: bool, coloured: bool) -> None:
+    """For each turn the speaker's name, then a line for each segment."""
+    for part in parts:
+        if headings:
+            print(f"== {part.conversation!r} ==", file=file)
+        for (number, speaker), turn in groupby(part.segments, key=lambda s: (s.turn, s.speaker)):
+            if speaker or number:
+                print(printable(speaker), file=file)
+            for segment in turn:
+                label = printable(segment.name).ljust(LABEL_WIDTH)
+                if coloured:
+                    label = f"\x1b[{colour_of(segment.act).terminal}m{label}\x1b[0m"
+                print(f"  {label} {printable(segment.text)}", file=file)
+        file.flush()
 
 
-def write_csv_header(file: TextIO) -> None:
-    write_table(file, [CSV_HEADER])
+def write_csv(file: TextIO, parts: Iterable[Part], columns: Iterable[str]) -> None:
+    others = sorted(dict.fromkeys(columns), key=lambda name: (name != "start", name != "end"))
+    for number, part in enumerate(parts):
+        rows = [
+            [part.conversation, *(record[name] for name in CSV_HEADER[1:])]
+            + [_signed(record.get(name, "")) for name in others]
+            for record in part.records()
+        ]
+        write_table(file, rows if number else [[*CSV_HEADER, *others], *rows])
+        file.flush()
 
 
-def write_jsonl(file: TextIO, turn: Sequence[TaggedSegment], conversation: str | None) -> None:
-    for segment in turn:
-        named = {"conversation": conversation} if conversation else {}
-        print(json.dumps(named | segment._asdict()), file=file)
+def write_jsonl(file: TextIO, parts: Iterable[Part], named: bool) -> None:
+    for part in parts:
+        name = {"conversation": part.conversation} if named else {}
+        file.writelines(json.dumps(name | record) + "\n" for record in part.records())
+        file.flush()
+
+
+def _signed(cell: object) -> object:
+    """A negative number is no formula, and should stay a number in the spreadsheet."""
+    negative = isinstance(cell, str) and re.fullmatch(r"-(0|[1-9]\d*)(\.\d+)?", cell)
+    return Decimal(str(cell)) if negative else cell

@@ -1,12 +1,29 @@
 """A Markdown table whose columns also line up as plain text."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 Table = list[list[str]]  # the first row is the header
 
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")  # a terminal would obey these
+MARKUP = re.compile(
+    r"""(?P<code>(?<!`)`[^`|]+`(?!`))         # a code span shows its text as it is
+    | [\\|`*~$] | <(?![\d\s=]) | &(?=\#?\w+;)
+    | (?<=\])\(                               # a link or a picture
+    | (?<![^\W_])_(?=.*_(?![^\W_]))           # emphasis, which cannot open inside a word
+    """,
+    re.VERBOSE,
+)
+
+
+def printable(text: str) -> str:
+    return CONTROL.sub("\ufffd", text)
+
 
 def markdown(table: Table) -> str:
+    """Cells may hold a user's words, so nothing in them acts as markup but a `code span`."""
+    table = [[_escaped(cell) for cell in row] for row in table]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     header, *rows = table
     lines = [header, ["-" * width for width in widths], *rows]
@@ -20,3 +37,8 @@ def strict_table(systems: Mapping[str, dict[str, Any]]) -> Table:
         figures = [scores["accuracy"], *scores["strict"].values()]
         rows.append([name, *("–" if x is None else f"{x:.1f}" for x in figures)])
     return rows
+
+
+def _escaped(cell: str) -> str:
+    one_line = printable(re.sub(r"[\t\r\n]+", " ", cell))
+    return MARKUP.sub(lambda mark: mark["code"] or "\\" + mark[0], one_line)

@@ -1,0 +1,58 @@
+"""The key of a page: it counts and explains the acts, and filters by an act or a kind of act."""
+
+from collections import Counter
+from collections.abc import Iterable
+from html import escape
+
+from lstm_da.corpus.acts import act_meanings, act_names
+from lstm_da.corpus.dialog import TaggedSegment
+from lstm_da.views.colours import KIND_OF, colour_of
+
+STYLE = """h1{font-size:1.5em} h2{font-size:1.2em}
+fieldset{border:0;margin:0;padding:0;min-width:0}
+label{display:inline-block;margin:3px 0;padding:6px 10px 6px 4px;border-radius:5px;cursor:pointer}
+label:has(:checked){outline:2px solid #1b1b1b}
+summary{margin:.6em 0;cursor:pointer} details p{margin:0 0 .3em}"""
+# A turn without the chosen act is hidden. In the others, the rest stays as plain context.
+FILTER = """body:has(#{0}:checked) .turn:not(:has(.{0})){{display:none!important}}
+body:has(#{0}:checked) .segment:not(.{0}){{background:none!important;color:#666}}"""
+
+
+class Key:
+    def __init__(self, segments: Iterable[TaggedSegment]) -> None:
+        self.counts = Counter((segment.act, segment.name) for segment in segments)
+        self.kinds: dict[str, list[tuple[str, str]]] = {}
+        self.meanings: dict[str, str] = {}
+        # Classes are numbered, so that nothing of the user's stands in the style sheet.
+        self.classes: dict[str, str] = {}
+        for number, ((act, name), _) in enumerate(self.counts.most_common()):
+            ours = name == act_names().get(act)  # or else it is the user's, and a kind of its own
+            kind = KIND_OF[act] if ours else name
+            self.kinds.setdefault(kind, []).append((act, name))
+            self.meanings[act] = act_meanings()[act] if ours else ""
+            self.classes[act] = f"kind{list(self.kinds).index(kind)} act{number}"
+
+    def style(self) -> str:
+        names = sorted({name for both in self.classes.values() for name in both.split()})
+        return "\n".join([STYLE, *map(FILTER.format, names)])
+
+    def html(self) -> str:
+        kinds, acts = [_choice("all", "all", self.counts.total(), "#fff")], []
+        for number, (kind, members) in enumerate(self.kinds.items()):
+            count, colour = sum(map(self.counts.__getitem__, members)), colour_of(members[0][0])
+            kinds.append(_choice(f"kind{number}", kind, count, colour.background))
+            for act, name in (member for member in members if self.meanings[member[0]]):
+                own = self.classes[act].split()[1]
+                choice = _choice(own, name, self.counts[act, name], colour.background)
+                acts.append(f"<p>{choice} <code>{escape(act)}</code> {self.meanings[act]}</p>")
+        if acts:
+            acts = ["<details><summary>What each act means</summary>", *acts, "</details>"]
+        return "\n".join(["<fieldset><legend>Show</legend>", *kinds, *acts, "</fieldset>"])
+
+
+def _choice(name: str, text: str, count: int, background: str) -> str:
+    checked = " checked" if name == "all" else ""
+    return (
+        f'<label style="background:{background}"><input type="radio" name="show" id="{name}"'
+        f"{checked}> {escape(text)} <b>{count}</b></label>"
+    )

@@ -1,0 +1,192 @@
+"""`lstm-da tag` on files and folders, with a stand-in whose cuts and acts are known."""
+
+import csv
+import io
+import json
+import os
+import re
+import sys
+
+import pytest
+
+import lstm_da
+from lstm_da.corpus.acts import act_names
+from lstm_da.corpus.dialog import TaggedSegment
+from lstm_da.corpus.labelled import read_labelled
+
+
+class SentenceModel:
+    """Cuts after each sentence, and takes one with a question mark for a question."""
+
+    def tag(self, turns):
+        return self.label([(who, re.split(r"(?<=[.?]) ", text)) for who, text in turns])
+
+    def label(self, turns):
+        return [
+            TaggedSegment(
+                number, who, text, act := "qy" if "?" in text else "sd", act_names()[act], 1
+            )
+            for number, (who, texts) in enumerate(turns)
+            for text in texts
+        ]
+
+    def listen(self):
+        return None
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(lstm_da, "load", lambda weights: SentenceModel())
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "talk.txt").write_text("Zoë: Is it late? I ran.\nBo: =2 minutes.\n", "utf-8")
+    return tmp_path
+
+
+@pytest.fixture
+def tagged(cli, folder):
+    def tag(name, text, *options):
+        (folder / name).write_text(text, "utf-8")
+        out = cli("tag", name, "--format", "jsonl", *options).out
+        return [json.loads(line) for line in out.splitlines()]
+
+    return tag
+
+
+def cues(*texts):
+    return "WEBVTT\n\n" + "\n\n".join(
+        f"01:0{n}.250 --> 01:0{n + 1}.000\n{text}" for n, text in enumerate(texts)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "times"),
+    [
+        (
+            "t.vtt",
+            cues("Ann: Is it", "late? I ran.", "Bo: No."),
+            [(60.25, 62), (61.25, 62), (62.25, 63)],
+        ),
+        (
+            "t.vtt",
+            cues("<u>Is</u> it?", "Is <u>it?</u>", "<u>It</u> is.", "It <u>is.</u>"),
+            [(60.25, 62), (62.25, 64)],
+        ),
+        (
+            "t.txt",
+            "Ann  0:03\nLate? Yes.\n\nBo  1:00:04\nNo.",
+            [(3, None), (3, None), (3604, None)],
+        ),
+        ("t.txt", "0:01\nIs it\n0:05\nlate? No.", [(1, None), (5, None)]),
+        ("t.txt", "Ann:\t00:00:07\tLate?\nBo:\t00:01:09\tNo.", [(7, None), (69, None)]),
+        ("t.txt", "1/2/25, 9:01 AM - Ann: Late?", [(None, None)]),
+        ("t.json", '[{"startTime": 0, "endTime": 1.5, "body": "Late?"}]', [(0, 1.5)]),
+        ("t.csv", "text,Start,End\nLate?,0:01,0:02", [("0:01", "0:02")]),
+    ],
+)
+def test_segments_carry_the_times_of_their_cues(name, text, times, tagged):
+    assert [(s.get("start"), s.get("end")) for s in tagged(name, text)] == times
+
+
+def test_a_tables_other_columns_come_along_and_it_reads_back_as_labelled(cli, folder):
+    rows = "Speaker,Text,Mood,Act,,start\nAnn,Is it,-1,x,a,1\n"
+    rows += "Ann,late? I ran.,2,x,,2\nBo,No.,-0.50,y,=b,3"
+    (folder / "t.csv").write_text(rows)
+    cli("tag", "t.csv", "--out", "out.csv")
+    header, *found = csv.reader(io.StringIO((folder / "out.csv").read_text("utf-8-sig")))
+    assert header[7:] == ["start", "Mood", "input_Act", "5"]
+    assert [row[7:] for row in found] == [
+        ["1.0", "'-1; 2", "x", "a"],
+        ["2.0", "2", "x", ""],
+        ["3.0", "-0.50", "y", "'=b"],
+    ]
+    assert [s.act for s in read_labelled(folder / "out.csv")[0].segments] == ["qy", "sd", "sd"]
+    assert cli("tag", "out.csv", "--format", "csv").out == (folder / "out.csv").read_text(
+        "utf-8-sig"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.csv", "speaker,text\nAnn,Late? I ran\nAnn,all the way\nAnn,...\nBo,No."),
+        ("t.txt", "Ann: Late? I ran\nAnn: all the way\nBo: No."),
+        ("t.vtt", cues("Ann: Late?\nI ran", "all the way", "Bo: No.")),
+    ],
+)
+def test_segmented_gives_each_row_one_act(name, text, tagged):
+    found = [(s["turn"], s["text"]) for s in tagged(name, text, "--segmented")]
+    assert found == [(0, "Late? I ran"), (0, "all the way"), (1, "No.")]
+
+
+def test_segmented_takes_standard_input(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("Ann: Late? I ran\nBo: No."))
+    out = cli("tag", "--segmented", "--format", "jsonl").out
+    assert [json.loads(line)["text"] for line in out.splitlines()] == ["Late? I ran", "No."]
+
+
+def test_a_folder_gives_each_conversation_a_name_of_its_own(cli, folder):
+    (folder / "talk.vtt").write_text(cues("Hello. [MUSIC]"))
+    (folder / "a.csv").write_text("dialogue_id,text\nd1,One.\nd2,Two.")
+    (folder / "b.csv").write_text("dialogue_id,text\nd1,Three.")
+    (folder / "talk.mp3").write_bytes(b"\0")
+    (folder / ".hidden.txt").write_bytes(b"\0")
+    for _ in range(2):  # the second run does not take the first one's result for a transcript
+        status, out, err = cli("tag", ".", "talk.txt", "--out", "all.csv")
+        assert (status, out) == (0, "")
+        names = [conversation.name for conversation in read_labelled(folder / "all.csv")]
+        assert names == ["a.csv: d1", "d2", "b.csv: d1", "talk.txt", "talk.vtt"]
+    assert "passed over 'talk.mp3'\n" in err
+    assert "talk.vtt: read as captions, no speakers; left out '[MUSIC]'\n" in err
+
+
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [
+        (["o.CSV"], '\ufeff"conversation"'),
+        (["o.html"], "<!doctype html>"),
+        (["new/o.jsonl"], '{"turn": 0'),
+        (["o.txt"], "Zoë\n"),
+        (["o.txt", "--format", "jsonl"], '{"turn": 0'),
+    ],
+)
+def test_out_takes_its_format_from_the_ending(options, start, cli, folder):
+    cli("tag", "talk.txt", "--out", *options)
+    assert (folder / options[0]).read_text("utf-8").startswith(start)
+
+
+def test_out_replaces_only_its_own_unchanged_result(cli, refusal, folder):
+    out = folder / "out.csv"
+    cli("tag", "talk.txt", "--out", out)
+    (folder / "talk.txt").write_text("Ann: Something new.")
+    assert cli("tag", "talk.txt", "--out", out).status == 0
+    assert "Something new" in out.read_text("utf-8")
+    assert "may hold your work" in refusal("tag", "talk.txt", "--out", out, "--format", "html")
+
+    before, corrected = out.stat(), out.read_bytes().replace(b'"sd"', b'"sv"')
+    out.write_bytes(corrected)
+    os.utime(out, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "may hold your work" in refusal("tag", "talk.txt", "--out", out)
+    assert out.read_bytes() == corrected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["talk.txt", "--out", "talk.txt"], "this is an input"),
+        ([".", "--out", "talk.txt"], "may hold your work"),
+        (["talk.txt", "--out", "o.xlsx"], "or give --format"),
+        (["talk.txt", "--out", "empty", "--format", "csv"], "is a folder"),
+        (["talk.txt", "bad.srt", "--out", "o.csv"], "bad.srt, line 1"),
+        (["talk.txt", "absent.txt"], "absent.txt: No such file"),
+        (["talk.txt", "-"], "standard input"),
+        (["empty"], "no file in this folder"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_changes_no_file(arguments, message, cli, folder):
+    (folder / "empty").mkdir()
+    (folder / "bad.srt").write_text("hello")
+    before = {path: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    status, out, err = cli("tag", *arguments)
+    assert (status, out) == (1, "")
+    assert message in err.splitlines()[-1]
+    assert {path: path.read_bytes() for path in folder.iterdir() if path.is_file()} == before
