@@ -253,7 +253,7 @@ def test_any_conversation_comes_back_from_every_layout(turns_of, turns):
 
 @pytest.mark.parametrize("name", [*NAMES, "man at the back"])
 def test_one_line_is_enough_to_make_a_speaker(name, turns_of):
-    turns = [("Ann", "Is it late?"), (name, "yes it is"), ("Ann", "Oh. Thanks.")]
+    turns = [("Ann", "Is it late? I wonder"), (name, "yes it is"), ("Ann", "Oh. Thanks.")]
     assert turns_of(typed("{who}: {said}\n")(turns)) == turns
 
 
@@ -416,3 +416,9 @@ def test_times_that_people_say_are_speech(rest, turns_of):
 def test_questions_and_answers_in_court(turns_of):
     turns = turns_of("Q. When?\nMR. ROE: Objection.\nA. 1984.")
     assert turns == [("Q", "When?"), ("MR. ROE", "Objection."), ("A", "1984.")]
+
+
+@pytest.mark.parametrize("text", ["speaker,text\nAnn,Hello.", captions(["Ann: Hello."])])
+def test_a_title_above_a_table_or_captions_is_named(text, tmp_path):
+    (tmp_path / "t.txt").write_text(f"Bus Talk\n\n{text}")
+    assert read_transcript(tmp_path / "t.txt")[2] == ["Bus Talk"]

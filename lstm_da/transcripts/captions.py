@@ -14,14 +14,12 @@ def read_captions(text: str, source: str) -> Reading:
     if broken := re.search(PATTERN["BAD_TIMING"], text):
         number = text.count("\n", 0, broken.start()) + 1
         raise UserError(f"{source}, line {number}: a cue needs times, like 00:01.000 --> 00:02.500")
-    heading = PATTERN["VTT_CUE" if text.lstrip().startswith("WEBVTT") else "SRT_CUE"]
-    _, *parts = re.split(heading, re.sub(PATTERN["COMMENT"], "", text))
+    head, *parts = re.split(PATTERN["VTT_CUE" if "WEBVTT" in text[:99] else "SRT_CUE"], text)
     cues = [[*map(tidy, re.findall(r"\S.*", re.sub(PATTERN["TAG"], "", s)))] for s in parts[1::2]]
-    repeats, last = _repeats(parts[1::2], cues), 0  # the first row of the last cue with new words
-    rows: list[Row] = []
+    repeats, rows, last = _repeats(parts[1::2], cues), list[Row](), 0
     for times, lines, repeat in zip(map(seconds, parts[::2]), cues, repeats, strict=True):
         if new := "\n".join(lines)[len(repeat) :].strip():
-            last = len(rows)
+            last = len(rows)  # a cue that only repeats these words makes them end later
         elif repeat:
             rows[last:] = [row._replace(times=(row.times[0], times[1])) for row in rows[last:]]
         for line in re.split(r"\n| (?=>>|&gt;&gt;)", new):
@@ -29,7 +27,8 @@ def read_captions(text: str, source: str) -> Reading:
             for speaker, said in filter(any, zip(pieces[::2], pieces[1::2], strict=True)):
                 rows.append(Row(said, speaker, times, opens=len(rows) == last))
     rows, layout, left_out = read_lines(rows, cues=True)
-    return rows, f"{'scrolling ' * any(repeats)}captions, {layout}", left_out
+    titles = [] if "WEBVTT" in head else re.findall(r".+", head)
+    return rows, f"{'scrolling ' * any(repeats)}captions, {layout}", titles + left_out
 
 
 def _repeats(written: list[str], cues: list[list[str]]) -> list[str]:

@@ -7,7 +7,7 @@ from statistics import median_low
 from lstm_da.transcripts.rows import KNOWN, PATTERN, Row
 
 COLON, DASH, BARE = "Name: words", "Name - words", "Name above words"
-ENDED = re.compile(r"[.?!…][\"”’')\]]{0,3}$")
+ENDED, BROKEN = re.compile(PATTERN["ENDED"]), re.compile(PATTERN["BROKEN"])
 Matches = dict[int, re.Match[str]]  # by the number of the line
 
 
@@ -48,8 +48,8 @@ def _speakers(layout: str, lines: list[Row]) -> Matches:
         once = uses[name] < 2 + wordy or (under_name and name not in free)
         # Unlike most labels, is it in smaller letters, inside a paragraph, or without a time?
         case, place, stamp = (own < other for own, other in zip(looks[i], usual, strict=True))
-        runs_on = prose * (2 * said[i][:1].islower() + bool(i and not ENDED.search(said[i - 1])))
-        doubt = case + place * (2 - bool(said[i])) + 2 * (under_name + wordy) + 4 * stamp + runs_on
+        runs_on = 2 * said[i][:1].islower() + bool(i and BROKEN.match(f"{said[i - 1]}\n{said[i]}"))
+        doubt = case + place + 2 * (under_name + wordy) + 4 * stamp + prose * runs_on
         # Where every line in this place has a label, it takes twice the doubt to lose one.
         room = 2 if line.opens in plain or (plain and len(found) == 1) else 4
         if layout == BARE:  # nothing marks it as a name but the speech right under it
@@ -57,7 +57,7 @@ def _speakers(layout: str, lines: list[Row]) -> Matches:
             apart = below.opens and (any(below.times) or (once and not all(plain)))
             if below is line or (line.opens and apart) or under_name or wordy or (once and outdone):
                 continue
-        if not once or doubt < room:
+        if not once or doubt + (place and not said[i]) < room:
             labels[i] = found[i]
     return labels if labels and _is_structure(layout, labels, lines) else {}
 

@@ -21,13 +21,14 @@ def find_header(text: str, least: int) -> tuple[int, str] | None:
 def read_csv(text: str, source: str) -> Reading:
     if not (header := find_header(text, least=1)):
         raise UserError(f"{source}, line 1: no header row with the columns text and speaker")
-    return _read((row for _, row in read_rows(text, source, *header, KNOWN["columns"])), "a table")
+    records = (record for _, record in read_rows(text, source, *header, KNOWN["columns"]))
+    return _read(records, "a table", [line for line in text.split("\n")[: header[0]] if line])
 
 
 def read_json(text: str, source: str) -> Reading:
     listed = "[" + re.sub(r"\}(?= *\n\s*\{)", "},", text) + "]"  # JSON Lines become one list
     try:
-        return _read(_records(json.loads(listed, parse_constant=str), {}), "JSON")
+        return _read(_records(json.loads(listed, parse_constant=str), {}), "JSON", [])
     except json.JSONDecodeError as error:
         raise UserError(f"{source}, line {error.lineno}: broken JSON: {error.msg}") from None
     except (KeyError, TypeError, ValueError, RecursionError):
@@ -57,7 +58,7 @@ def _roles(*fields: str) -> dict[str, str]:
     return {role: field for role, field in roles.items() if field}
 
 
-def _read(records: Iterable[dict[str, Any]], kind: str) -> Reading:
+def _read(records: Iterable[dict[str, Any]], kind: str, titles: list[str]) -> Reading:
     rows, used, name, speaker, turn = [], dict[str, str](), "", "", ""
     for number, record in enumerate(records):
         used |= (roles := _roles(*record))
@@ -69,4 +70,4 @@ def _read(records: Iterable[dict[str, Any]], kind: str) -> Reading:
         others = tuple(f for f in record.items() if f[0] not in {**roles, "turn": "turn"}.values())
         part = turn or (0 if speaker or "end" in roles or "duration" in record else number)
         rows.append(Row(str(record[roles["text"]] or ""), speaker, times, True, part, name, others))
-    return rows, f"{kind} with the fields {list(used.values())}", []
+    return rows, f"{kind} with the fields {list(used.values())}", titles
