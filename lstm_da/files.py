@@ -73,7 +73,6 @@ def replacing_own(path: Path, kind: str) -> Iterator[Path]:
     A table has no place for a checksum, so it is kept as the microseconds of the file's time.
     Saving the file changes both, and a file that has lost its time is merely refused.
     """
-
     require_writable(path)
     _require_own(path, kind)
     with replacing(path.resolve()) as scratch:

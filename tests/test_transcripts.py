@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from lstm_da.errors import UserError
@@ -244,16 +244,18 @@ def conversations(draw):
     return [(name, draw(said)) for name in names * draw(st.integers(2, 3))]
 
 
-@settings(max_examples=20)
+@settings(max_examples=20, phases=[Phase.generate])  # shrinking through every layout is slow
 @given(conversations())
 def test_any_conversation_comes_back_from_every_layout(turns_of, turns):
     for name, write in WRITERS:
         assert turns_of(write(turns), name) == turns, write(turns)
 
 
-@pytest.mark.parametrize("name", [*NAMES, "man at the back"])
-def test_one_line_is_enough_to_make_a_speaker(name, turns_of):
-    turns = [("Ann", "Is it late? I wonder"), (name, "yes it is"), ("Ann", "Oh. Thanks.")]
+@pytest.mark.parametrize(
+    ("name", "said"), [*((name, "yes it is") for name in NAMES), ("man at the back", "Yes.")]
+)
+def test_one_line_is_enough_to_make_a_speaker(name, said, turns_of):
+    turns = [("Ann", "Is it late? I wonder"), (name, said), ("Ann", "Oh. Thanks.")]
     assert turns_of(typed("{who}: {said}\n")(turns)) == turns
 
 

@@ -49,7 +49,7 @@ def _speakers(layout: str, lines: list[Row]) -> Matches:
         # Unlike most labels, is it in smaller letters, inside a paragraph, or without a time?
         case, place, stamp = (own < other for own, other in zip(looks[i], usual, strict=True))
         runs_on = 2 * said[i][:1].islower() + bool(i and BROKEN.match(f"{said[i - 1]}\n{said[i]}"))
-        doubt = case + place + 2 * (under_name + wordy) + 4 * stamp + prose * runs_on
+        doubt = case + place * (1 if said[i] else 2) + 2 * (under_name + wordy) + 4 * stamp
         # Where every line in this place has a label, it takes twice the doubt to lose one.
         room = 2 if line.opens in plain or (plain and len(found) == 1) else 4
         if layout == BARE:  # nothing marks it as a name but the speech right under it
@@ -57,7 +57,7 @@ def _speakers(layout: str, lines: list[Row]) -> Matches:
             apart = below.opens and (any(below.times) or (once and not all(plain)))
             if below is line or (line.opens and apart) or under_name or wordy or (once and outdone):
                 continue
-        if not once or doubt + (place and not said[i]) < room:
+        if not once or doubt + prose * runs_on < room:
             labels[i] = found[i]
     return labels if labels and _is_structure(layout, labels, lines) else {}
 
