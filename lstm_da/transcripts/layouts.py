@@ -1,0 +1,80 @@
+"""Find the one layout of a file: try each on all its lines, and keep the one that fits best."""
+
+import re
+from collections import Counter
+from statistics import median_low
+
+from lstm_da.transcripts.rows import KNOWN, PATTERN, Row
+
+COLON, DASH, BARE = "Name: words", "Name - words", "Name above words"
+ENDED, BROKEN = re.compile(PATTERN["ENDED"]), re.compile(PATTERN["BROKEN"])
+Matches = dict[int, re.Match[str]]  # by the number of the line
+
+
+def find_layout(lines: list[Row]) -> tuple[str, Matches]:
+    """Each label counts for its layout, twice if its name came before, and half if it is plain."""
+    fits = {layout: _speakers(layout, lines) for layout in KNOWN["layouts"]}
+    votes = {key: 2 * len(f) - len({m["name"] for m in f.values()}) for key, f in fits.items()}
+    return max(fits.items(), key=lambda fit: votes[fit[0]] / (1 + (fit[0] in (DASH, BARE))))
+
+
+def stamp_of(match: re.Match[str] | None) -> str:
+    return (match and (match["stamp"] or match.groupdict().get("when"))) or ""
+
+
+def wordiness(name: str) -> int:
+    """0 for a label that is written as names are, 1 for a short phrase, and 2 for a long one."""
+    words = re.sub(r"\(.*\)", "", name).split()
+    lower = [word for word in words if word.islower()]
+    phrase = 2 * len(lower) > len(words) or any(w[-1] in ".,?!" or w == words[-1] for w in lower)
+    return phrase * ((len(words) > 2) + (len(words) > 4))
+
+
+def _speakers(layout: str, lines: list[Row]) -> Matches:
+    """A label that recurs is a speaker. So is any other, unless it stands out from the rest."""
+    pattern = re.compile(PATTERN["LEAD"] + PATTERN[layout])
+    found = {i: match for i, line in enumerate(lines) if (match := pattern.fullmatch(line.text))}
+    said = [found[i]["words"] if i in found else line.text for i, line in enumerate(lines)]
+    names = {i: match["name"] for i, match in found.items()}
+    uses, free = Counter(names.values()), {names[i] for i in names if not i or said[i - 1]}
+    prose = sum(c.isupper() - c.islower() for c in re.findall(r"[.?!] (\w)", " ".join(said))) > 0
+    plain = {lines[i].opens for i in range(min(found, default=0), len(lines)) if i not in found}
+    case_of = {name: name.isupper() - name.islower() for name in uses}
+    looks = {i: (case_of[names[i]], lines[i].opens, bool(stamp_of(found[i]))) for i in found}
+    usual = [median_low(column) for column in zip(*looks.values(), strict=True)]
+    labels: Matches = {}
+    for i, name in names.items():
+        line, wordy, under_name = lines[i], wordiness(name), i - 1 in labels and not said[i - 1]
+        once = uses[name] < 2 + wordy or (under_name and name not in free)
+        # Unlike most labels, is it in smaller letters, inside a paragraph, or without a time?
+        case, place, stamp = (own < other for own, other in zip(looks[i], usual, strict=True))
+        runs_on = 2 * said[i][:1].islower() + bool(i and BROKEN.match(f"{said[i - 1]}\n{said[i]}"))
+        doubt = case + place * (1 if said[i] else 2) + 2 * (under_name + wordy) + 4 * stamp
+        # Where every line in this place has a label, it takes twice the doubt to lose one.
+        room = 2 if line.opens in plain or (plain and len(found) == 1) else 4
+        if layout == BARE:  # nothing marks it as a name but the speech right under it
+            below, outdone = lines[min(i + 1, len(lines) - 1)], uses[names.get(i + 1, "")] > 1
+            apart = below.opens and (any(below.times) or (once and not all(plain)))
+            if below is line or (line.opens and apart) or under_name or wordy or (once and outdone):
+                continue
+        if not once or doubt + prose * runs_on < room:
+            labels[i] = found[i]
+    return labels if labels and _is_structure(layout, labels, lines) else {}
+
+
+def _is_structure(layout: str, labels: Matches, lines: list[Row]) -> bool:
+    """Whether these labels are the file's own, and not chance likenesses in its speech."""
+    first, uses = min(labels), Counter(match["name"] for match in labels.values())
+    recurring, lower = sum(n > 1 for n in uses.values()), sum(name[0].islower() for name in uses)
+    at_top = first < 12 and not any(ENDED.search(line.text) for line in lines[:first])
+    if layout in (DASH, BARE):  # short answers look the same, so the names must frame the file
+        every = list(labels) == [i for i in range(first, len(lines)) if lines[i].opens]
+        dense = recurring and lines[first].opens and len(labels) * (2 if lower else 4) >= len(lines)
+        ended = sum(bool(ENDED.search(lines[i - 1].text)) for i in labels) >= 0.8 * len(labels)
+        framed = layout == BARE and (every or (at_top and ended and (not first or recurring > 1)))
+        return len(labels) > 1 and (framed or bool(dense and at_top and len(uses) > 1))
+    if len(labels) == 1:
+        marked = labels[first]["name"].isupper() or re.match(r"\W?0", stamp_of(labels[first]))
+        return bool(marked) or (at_top and layout == COLON and (not first or len(lines) < 4))
+    asides = layout != COLON and lower == len(labels)  # such as (softly) and (in French)
+    return len(labels) * (4 - 2 * asides) >= len(lines) or recurring > 1 or (at_top and not asides)
