@@ -13,7 +13,7 @@ from lstm_da.corpus.dialog import Conversation
 from lstm_da.corpus.labelled import line_of_word, read_labelled
 from lstm_da.errors import UserError
 from lstm_da.scoring import Span, count_errors, never_split, scores
-from lstm_da.views.table import markdown, strict_table
+from lstm_da.views.table import markdown, printable, strict_table
 
 
 def run(arguments: Namespace) -> None:
@@ -24,7 +24,8 @@ def run(arguments: Namespace) -> None:
     acts, said = ({s.act for c in calls for s in c.segments} for calls in (references, predictions))
     if unknown := sorted(said - acts):
         print(
-            f"Predicted acts that the reference never uses: {', '.join(unknown)}", file=sys.stderr
+            f"Predicted acts that the reference never uses: {printable(', '.join(unknown))}",
+            file=sys.stderr,
         )
 
     counts = []

@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> None:
 
 def _tag(arguments: Namespace, paths: Sequence[Path], form: str, file: TextIO) -> None:
     conversations = _read(paths)
-    model = lstm_da.load(arguments.weights)
+    model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)
     parts: Iterable[Part]
     if paths:
         parts = [_whole(model, *named, arguments.segmented) for named in conversations.items()]

@@ -56,7 +56,7 @@ def _parts(thing: Any) -> Iterable[Any]:
             return _function_parts(thing)
         case type() if not _is_library(thing.__module__):
             members = vars(thing).items()
-            own = [(n, m) for n, m in members if not n.startswith("__") or n == "__call__"]
+            own = [(n, m) for n, m in members if n[:2] != "__" or n in ("__init__", "__call__")]
             return thing.__bases__, tuple(sorted(own, key=lambda member: member[0]))
         case type() | ModuleType():
             return [thing.__name__]

@@ -24,7 +24,7 @@ RUN_KEYS = {"model", "history", "seed", "curve", "conversations"}
 
 def empty_results(data: Dataset, recipe: Recipe) -> Results:
     """The results of a grid before any run: its settings, its data and the baseline."""
-    settings = recipe._asdict() | {"conversations": len(data.train.names)}
+    settings = recipe.described() | {"conversations": len(data.train.names)}
     del settings["history"]  # each run has its own
     settings |= {"recipe": settings.pop("name"), "text": data.text, "data": data.fingerprint()}
     baseline = evaluate_baseline(data.test)

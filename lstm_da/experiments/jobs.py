@@ -55,7 +55,8 @@ class Job(NamedTuple):
 
 def code_digest(recipe: Recipe, *models_and_cells: Any) -> str:
     """A fingerprint of all the code that a run of these goes through."""
-    return digest(prepare, complete_run, type(recipe), models_and_cells, without=[Recipe.design])
+    trainer = prepare, complete_run, type(recipe), recipe.optimiser
+    return digest(trainer, models_and_cells, without=[Recipe.design])
 
 
 def do_job(

@@ -48,4 +48,4 @@ def prepare(
 def provenance(data: Dataset, recipe: Recipe, seed: int) -> dict[str, object]:
     """What a weights file records of how it was made."""
     used = recipe._replace(conversations=len(data.train.names))
-    return {"corpus": data.corpus, "text": data.text, "recipe": used._asdict(), "seed": seed}
+    return {"corpus": data.corpus, "text": data.text, "recipe": used.described(), "seed": seed}

@@ -102,7 +102,8 @@ def begin(
     sizes = data.vocabulary.rows, len(data.vocabulary.acts)
     weights = weights or design.model.new_weights(np.random.default_rng(seed), design, *sizes)
     moving = {name: np.array(array, np.float32) for name, array in weights.items()}
-    return State(OPTIMISERS[recipe.optimiser](moving, recipe.rate), dict(weights), curve=[])
+    optimiser = OPTIMISERS.get(recipe.optimiser, recipe.optimiser)(moving, recipe.rate)
+    return State(optimiser, dict(weights), curve=[])
 
 
 def _finite(losses: dict[str, float]) -> dict[str, float]:

@@ -18,7 +18,7 @@ class Recipe(NamedTuple):
     hidden: int
     layers: int
     dropout: float
-    optimiser: str  # "momentum" or "adam"
+    optimiser: Any  # "momentum", "adam", or a class of your own that works as those do
     rate: float
     schedule: str  # "halve" or "anneal": see `learning_rate`
     vocabulary: int = 10_000
@@ -58,9 +58,13 @@ class Recipe(NamedTuple):
         count = None if conversations == "all" else int(conversations or 0) or self.conversations
         return self._replace(conversations=count, epochs=epochs or self.epochs)
 
+    def described(self) -> dict[str, Any]:
+        return self._asdict() | {"optimiser": getattr(self.optimiser, "__name__", self.optimiser)}
+
     def refuse_misspellings(self) -> None:
         for setting, known in {"optimiser": OPTIMISERS, "schedule": ("halve", "anneal")}.items():
-            if (value := getattr(self, setting)) not in known:
+            value = getattr(self, setting)
+            if value not in known and not (setting == "optimiser" and isinstance(value, type)):
                 raise UserError(f"a recipe's {setting} is {' or '.join(known)}, not {value!r}")
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-from lstm_da.cli.arguments.training import WEIGHTS_HELP
+from lstm_da.cli.arguments.training import add_weights
 
 
 def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
@@ -17,7 +17,7 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
         help="text, captions, a table, a recogniser's JSON, or a folder of them; "
         "- tags each line of standard input as it arrives",
     )
-    tag.add_argument("--weights", metavar="FILE.npz", help=WEIGHTS_HELP)
+    add_weights(tag)
     tag.add_argument(
         "--format",
         choices=["text", "csv", "jsonl", "html"],
