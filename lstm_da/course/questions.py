@@ -1,0 +1,43 @@
+"""The lessons' questions: commit to a guess, and then learn why."""
+
+from lstm_da.course.checker import NOT_ATTEMPTED, PASSED, Verdict
+
+# Each question's right letter, and the reason.
+ANSWERS = {
+    "one_misplaced_cut": ("b", "The cut that is one word late spoils the segments on both sides."),
+    "lazy_labels": ("c", "Most words are inside a segment, and it gets every turn's last E free."),
+    "smaller_step": ("c", "Two very close values differ mostly by their rounding."),
+    "repeated_word": ("a", "A value that is used in several places gets the sum of what returns."),
+    "hold_the_cell": ("b", "c = 1 * c + 0 * g. The output gate only decides what is shown."),
+    "leaky_gate": ("c", "The cell is multiplied by 0.9 at every step, and 0.9 ** 20 is 0.12."),
+    "uses_of_h": ("c", "So its gradient is the sum of dhs[t] and what step t + 1 sends back."),
+    "blame_left": ("c", "Each step back about halves it, and 0.5 ** 40 is a trillionth."),
+    "no_time": ("c", "A gradient that is only roughly right still leads downhill."),
+    "padding_check": ("c", "It tests that the gradient fits the function, right or wrong."),
+    "padding_share": ("c", "One long story sets the length for all 32, and most turns are short."),
+    "momentum_pace": ("c", "The velocity tends to 1 + 0.9 + 0.81 + ... = 10 gradients."),
+    "dropout_fit": ("b", "Nothing stops it from learning them by heart. Now look at dev."),
+    "adam_scale": ("c", "The mean and the root of the square both grow 100 times, and cancel."),
+    "yeah_after_question": ("b", "The word is the same each time. The question makes it a yes."),
+    "yeah_without_history": ("a", "The same words give the same vector, and it sees nothing else."),
+    "in_place": ("b", "`a + 1` makes a new array, and only the name `a` moves to it."),
+    "who_pulls": ("b", "Acts are fewer than words, so a mean gives each of them more weight."),
+    "seed_luck": ("c", "That is as much as the gaps between the paper's three cascades."),
+    "same_model": ("c", "It allows only for the test set's luck. The two networks really differ."),
+    "recall_far": ("c", "A forget gate of 0.73 passes 0.73 ** 40 of the gradient: 3 millionths."),
+    "clipping_cure": ("b", "It shortens most the rare huge steps that undo all the learning."),
+    "real_turns": ("b", "The signs of a boundary mostly lie within a few words of it."),
+    "step_sizes": ("b", "All three have a first word, two have a second, and one has a third."),
+    "what_to_write": ("c", "The interval holds zero, but it also holds a real gain and a loss."),
+}
+
+
+def guess(question: str, letter: str = "?") -> Verdict:
+    """Check the letter that you chose."""
+    right, why = ANSWERS[question]
+    chosen = str(letter).strip("(). ").lower()
+    if chosen not in ("a", "b", "c"):
+        return Verdict(question, NOT_ATTEMPTED, 'Put a letter in place of the ?, as in "a".')
+    if chosen == right:
+        return Verdict(question, PASSED, why)
+    return Verdict(question, f"it is ({right})", why)
