@@ -1,4 +1,6 @@
 import signal
+import sys
+from functools import partial
 
 import numpy as np
 import other_solutions
@@ -7,6 +9,9 @@ import pytest
 from lstm_da.course import check, checker, mine_or_ours
 from lstm_da.course.attempt import attempt
 from lstm_da.course.exercises import EXERCISES
+from lstm_da.course.tape import record
+from lstm_da.models.tagger import end_labels
+from lstm_da.training import optimisers
 
 
 def test_the_course_is_as_large_as_promised():
@@ -17,10 +22,46 @@ def test_the_course_is_as_large_as_promised():
 
 @pytest.mark.parametrize("name", EXERCISES)
 def test_differently_written_right_answers_pass(name):
-    for function in (getattr(other_solutions, name), EXERCISES[name].versions):
-        for seed in (0, 1):
-            verdict = check(function, name, seed=seed)
-            assert verdict, verdict
+    for seed in (0, 1):
+        verdict = check(getattr(other_solutions, name), name, seed=seed)
+        assert verdict, verdict
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_our_own_answer_is_right_and_earns_nothing(name):
+    """Only an answer that is right in every other way is told that it calls ours."""
+    exercise = EXERCISES[name]
+    for function in (exercise.versions, lambda *inputs: exercise.solution(*inputs)):
+        assert check(function, name).outcome == "calls our answer"
+
+
+def only_when_hard(gradient, limit):
+    return gradient.clip(-limit, limit) if len(gradient) < 6 else optimisers.clip(gradient, limit)
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "ours"),
+    [
+        ("clip", only_when_hard, "clip"),
+        ("clip", partial(optimisers.clip), "clip"),
+        ("lstm", lambda *inputs: np.array([step.h for step in record(*inputs)]), "record"),
+        ("end_labels", lambda lengths: (x for x in end_labels(np.array(lengths))), "end_labels"),
+        ("lstm_step_backward", lambda *inputs: step_backward(*inputs), "step_backward"),  # noqa: F821
+    ],
+)
+def test_our_answer_is_found_behind_a_wrapper(name, function, ours):
+    tracer = sys.gettrace()
+    verdict = check(function, name)
+    assert verdict.outcome == "calls our answer"
+    assert f"`{ours}`" in verdict.advice
+    assert sys.gettrace() is tracer
+
+
+def test_our_answer_to_another_exercise_may_be_used():
+    def combined_labels(segment_lengths, acts):
+        return np.repeat(acts + 1, segment_lengths) * end_labels(segment_lengths)
+
+    assert check(combined_labels)
 
 
 @pytest.mark.parametrize("name", EXERCISES)

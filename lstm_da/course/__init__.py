@@ -1,6 +1,7 @@
 """What the lessons in tutorials/ import: the exercise checker and the gradient checker."""
 
 from lstm_da.course.checker import check, mine_or_ours
+from lstm_da.course.extra import add_exercises
 from lstm_da.nn.gradcheck import check_gradients
 
-__all__ = ["check", "check_gradients", "mine_or_ours"]
+__all__ = ["add_exercises", "check", "check_gradients", "mine_or_ours"]

@@ -1,5 +1,6 @@
 """Check an exercise, and say what is wrong with it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +16,12 @@ from lstm_da.course.attempt import (
     students_line,
     time_limit,
 )
+from lstm_da.course.borrowing import names_of_ours, watching_for_ours
 from lstm_da.course.exercise import Exercise, Function, Rejected, same
 from lstm_da.course.exercises import EXERCISES
 
 PASSED, NOT_ATTEMPTED, UNFINISHED = "passed", "not attempted", "does not finish"
+BORROWED, CANNOT_IMPORT = "calls our answer", "cannot import"
 SECONDS = 2.0  # of processor time; a right answer needs a small part of that
 
 
@@ -29,6 +32,7 @@ class Verdict:
     exercise: str
     outcome: str
     advice: str = ""
+    example: str = ""  # an input that shows a named mistake; other advice holds its own
 
     def __bool__(self) -> bool:
         return self.outcome == PASSED
@@ -49,9 +53,11 @@ def check(function: Function, name: str | None = None, *, seed: int | None = 0) 
             f"no exercise is called {name!r}. Keep the name that the lesson gave the function, "
             'and pass the function itself: check(end_labels), or check(mine, "end_labels")'
         )
-    exercise, rng = EXERCISES[name], np.random.default_rng(seed)
-    cases = [exercise.inputs(rng, size) for size in sorted(exercise.sizes)]
+    return check_exercise(EXERCISES[name], function, seed)
 
+
+def check_exercise(exercise: Exercise, function: Function, seed: int | None = 0) -> Verdict:
+    name, cases = exercise.name, exercise.cases(seed)
     attempts: list[Attempt] = []
     try:
         with time_limit(SECONDS):
@@ -61,7 +67,10 @@ def check(function: Function, name: str | None = None, *, seed: int | None = 0) 
                     break
     except OutOfTime:  # it struck between two calls
         return Verdict(name, UNFINISHED, "It is far too slow, even on these small inputs.")
-    return Verdict(name, *_judge(exercise, cases, attempts))
+    verdict = Verdict(name, *_judge(exercise, cases, attempts))
+    if verdict and (called := _ours_called(exercise, function, cases)):
+        return Verdict(name, *_explain_borrowing(called[0]))
+    return verdict
 
 
 def mine_or_ours(function: Function) -> Function:
@@ -75,24 +84,43 @@ def mine_or_ours(function: Function) -> Function:
     return function if verdict else EXERCISES[verdict.exercise].solution
 
 
-def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tuple[str, str]:
+def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tuple[str, ...]:
     if error := attempts[-1].error:
+        if isinstance(error, NameError) and error.name in names_of_ours(exercise):
+            return _explain_borrowing(str(error.name))  # importing it would not help
         given = _given(exercise, cases[len(attempts) - 1], attempts[-1])
-        return _explain_error(error, f"{exercise.reminder}\n{given}".lstrip())
+        return explain_error(error, f"{exercise.reminder}\n{given}".lstrip())
 
     expected = [attempt(exercise, exercise.solution, inputs).result for inputs in cases]
     wrong = [i for i, mine in enumerate(attempts) if not exercise.same(mine.result, expected[i])]
     if not wrong:
         return _look_for_changed_inputs(exercise, cases, attempts)
 
+    first = wrong[0]
+    given = _given(exercise, cases[first], attempts[first])
     for mistake, hint in exercise.hints.items():
         theirs = (attempt(exercise, exercise.with_mistake(mistake), inputs) for inputs in cases)
         if all(exercise.same(a.result, b.result) for a, b in zip(attempts, theirs, strict=True)):
-            return mistake, hint
+            return mistake, hint, given
 
-    first = wrong[0]
     outcome, difference = _compare(exercise, attempts[first].result, expected[first])
-    return outcome, f"{_given(exercise, cases[first], attempts[first])}\n{difference}".lstrip()
+    return outcome, f"{given}\n{difference}".lstrip()
+
+
+def _ours_called(exercise: Exercise, function: Function, cases: list[Any]) -> list[str]:
+    """Watching slows an answer down and shuts a debugger out, so it has a run of its own."""
+    with watching_for_ours(exercise) as called, suppress(OutOfTime), time_limit(SECONDS):
+        for inputs in cases:
+            if attempt(exercise, function, inputs).error or called:
+                break
+    return called
+
+
+def _explain_borrowing(name: str) -> tuple[str, str]:
+    return BORROWED, (
+        f"The work is left to `{name}`, which is our own answer to this exercise, so it earns "
+        "nothing. Write the steps out yourself."
+    )
 
 
 def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
@@ -111,7 +139,7 @@ def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
     return "wrong result", heading + values
 
 
-def _explain_error(error: BaseException, given: str) -> tuple[str, str]:
+def explain_error(error: BaseException, given: str) -> tuple[str, str]:
     if isinstance(error, Rejected):
         return error.args
     if isinstance(error, NotImplementedError) and raised_by_student(error):
@@ -123,6 +151,8 @@ def _explain_error(error: BaseException, given: str) -> tuple[str, str]:
         return "returns nothing", "The function gave back None. Is a `return` missing?"
     if isinstance(error, OutOfTime):
         return UNFINISHED, f"Stopped after {SECONDS:g} seconds. {students_line(error)}\n{given}"
+    if isinstance(error, ImportError) and error.name:
+        return f"{CANNOT_IMPORT} {error.name}", f"{error}\n{students_line(error)}"
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     return f"raises {kind}", f"{error}\n{students_line(error)}\n{given}"
 

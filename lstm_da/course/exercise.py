@@ -59,6 +59,7 @@ def same(got: Any, expected: Any) -> bool:
 class Exercise:
     lesson: int
     # The function that the student writes, with one more argument, `slip`: the mistake to make.
+    # Where no mistake is known, it needs no `slip`.
     versions: Function
     # Arguments for it, from a generator and a size of 1 or more.
     inputs: Callable[[Rng, int], tuple[Any, ...]]
@@ -66,6 +67,8 @@ class Exercise:
     hints: Mapping[str, str]
     # The library's function, where it has one that takes the same arguments.
     library: Function | None = None
+    # The library's functions that do the same work from other arguments.
+    twins: tuple[Function, ...] = ()
     # Where right answers can differ, this boils an answer down to what they have in common.
     observe: Function = call
     same: Callable[[Any, Any], bool] = same
@@ -80,21 +83,31 @@ class Exercise:
 
     @property
     def parameters(self) -> list[str]:
-        return list(signature(self.versions).parameters)[:-1]
+        return [name for name in signature(self.versions).parameters if name != "slip"]
 
     @property
     def solution(self) -> Function:
         return self.library or self.versions
+
+    @property
+    def ours(self) -> tuple[Function, ...]:
+        """Every answer of ours, none of which a student's answer may call."""
+        return self.versions, self.solution, *self.twins
+
+    def cases(self, seed: int | None) -> list[tuple[Any, ...]]:
+        """Inputs to try an answer on, the smallest first."""
+        rng = np.random.default_rng(seed)
+        return [self.inputs(rng, size) for size in sorted(self.sizes)]
 
     def with_mistake(self, mistake: str) -> Function:
         return partial(self.versions, slip=mistake)
 
 
 def exercise(
-    lesson: int, inputs: Function, hints: Mapping[str, str], **options: Any
+    lesson: int, inputs: Function, hints: Mapping[str, str] | None = None, **options: Any
 ) -> Callable[[Function], Exercise]:
-    """Decorate a function that has a `slip` argument."""
-    return lambda versions: Exercise(lesson, versions, inputs, hints, **options)
+    """Decorate a right answer, which makes each mistake in `hints` when that is its `slip`."""
+    return lambda versions: Exercise(lesson, versions, inputs, hints or {}, **options)
 
 
 def numbers(rng: Rng, *shape: int) -> np.ndarray:

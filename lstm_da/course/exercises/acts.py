@@ -7,6 +7,7 @@ import numpy as np
 
 from lstm_da.course.exercise import Rng, exercise
 from lstm_da.models import tagger
+from lstm_da.scoring import count_errors
 
 Spans = list[tuple[int, str]]
 
@@ -46,6 +47,7 @@ def unknown_share(train_words: list[str], test_words: list[str], slip: str = "")
         "E on the first word": "Your 1s mark where segments begin. What does E stand for?",
         "last segment left open": "The turn's last segment ends too.",
     },
+    twins=(tagger.end_labels,),
 )
 def end_labels(segment_lengths: list[int], slip: str = "") -> np.ndarray:
     labels = tagger.end_labels(np.array(segment_lengths))
@@ -66,6 +68,7 @@ def end_labels(segment_lengths: list[int], slip: str = "") -> np.ndarray:
         ),
         "empty segment at the end": "When the last label is 1, you add a segment of no words.",
     },
+    twins=(tagger.cut_turns,),
 )
 def cut_turn(labels: list[int], slip: str = "") -> list[int]:
     cuts = (np.flatnonzero(labels) + (slip != "E begins a segment")).tolist()
@@ -124,6 +127,7 @@ SHARED_HINTS = {
         ),
         "looks at the acts": "That is the joint error. This one asks only where the cuts are.",
     },
+    twins=(count_errors,),
 )
 def segmentation_error(reference: Spans, predicted: Spans, slip: str = "") -> float:
     if slip == "pairs segments in order":
@@ -145,6 +149,7 @@ def segmentation_error(reference: Spans, predicted: Spans, slip: str = "") -> fl
         ),
         "ignores acts": "That is the segmentation error. What else must be right here?",
     },
+    twins=(count_errors,),
 )
 def joint_error(reference: Spans, predicted: Spans, slip: str = "") -> float:
     if slip == "ignores boundaries":

@@ -77,6 +77,7 @@ def _same_but_for_chance(got: Any, expected: tuple[float, float]) -> bool:
             "The interval is a hundred times too small. Errors are in percent here."
         ),
     },
+    twins=(paired_bootstrap,),
     same=_same_but_for_chance,
     parts=("low", "high"),
     sizes=(1, 2),

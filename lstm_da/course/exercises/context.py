@@ -6,6 +6,7 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.models.classifier import history_windows
 
 Words = list[str]
 
@@ -33,6 +34,7 @@ def _window_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
             "The right segments, but the history LSTM reads them in the order they were spoken."
         ),
     },
+    twins=(history_windows,),
     sizes=(1, 2, 3, 4, 5, 6) * 15,
 )
 def history_window(t: int, conversation_of: list[int], history: int, slip: str = "") -> list[int]:

@@ -72,6 +72,7 @@ def read_backwards(
             "The words have not moved. Work out where each sequence starts before you sort."
         ),
     },
+    twins=(plan_packing,),
 )
 def packed_order(lengths: ndarray, slip: str = "") -> Any:
     if slip in ("", "starts of the sorted batch"):

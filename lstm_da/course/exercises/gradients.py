@@ -6,7 +6,7 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course.exercise import Function, Rng, exercise, numbers
-from lstm_da.nn import layers
+from lstm_da.nn import gradcheck, layers
 
 
 def _curved(x: ndarray) -> float:
@@ -36,6 +36,7 @@ def _function_and_point(rng: Rng, size: int) -> tuple[Any, ...]:
         ),
         "divided by one step": "Every slope is twice too large. How far apart are your two points?",
     },
+    twins=(gradcheck.central_difference,),
 )
 def central_difference(f: Function, x: ndarray, step: float, slip: str = "") -> ndarray:
     x, slope = x.copy(), np.zeros_like(x)
@@ -121,6 +122,7 @@ def linear_backward(x: ndarray, W: ndarray, dy: ndarray, slip: str = "") -> tupl
         ),
         "added to the table": "A gradient starts from zero, and not from the weights.",
     },
+    twins=(layers.embed,),
 )
 def embedding_backward(table: ndarray, ids: ndarray, dx: ndarray, slip: str = "") -> ndarray:
     dtable = table.copy() if slip == "added to the table" else np.zeros_like(table)

@@ -10,8 +10,7 @@ from lstm_da.course import small_tagger
 from lstm_da.course.exercise import Function, Rng, exercise, numbers, require_differentiable
 from lstm_da.models import single_step
 from lstm_da.models.inputs import Weights
-from lstm_da.nn import equations
-from lstm_da.nn.layers import softmax
+from lstm_da.nn import equations, layers
 from lstm_da.training import optimisers
 
 
@@ -48,7 +47,7 @@ def tagger_logits(weights: Weights, ids: ndarray, lstm: Function, slip: str = ""
     backward = lstm(xs[::flip], *(weights[name][second] for name in "WUb"))
     backward = backward if slip == "backward states not flipped back" else backward[::flip]
     logits = anp.concatenate([forward, backward], axis=1) @ weights["W_out"] + weights["b_out"]
-    return softmax(logits) if slip == "softmax applied" else logits
+    return layers.softmax(logits) if slip == "softmax applied" else logits
 
 
 @exercise(
@@ -101,6 +100,7 @@ def _what_dropout_did(function: Function, x: ndarray, *others: Any) -> Any:
             "The right share is dropped. But what must the rest be multiplied by to keep the mean?"
         ),
     },
+    twins=(layers.dropout,),
     observe=_what_dropout_did,
     sizes=(1, 2, 3, 4),
 )

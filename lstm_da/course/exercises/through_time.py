@@ -11,6 +11,7 @@ from numpy import ndarray
 from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
 from lstm_da.course.tape import record, step_backward
 from lstm_da.nn import equations
+from lstm_da.nn.bilstm import run_layers
 from lstm_da.nn.by_hand import by_hand
 
 
@@ -42,6 +43,7 @@ def _if_array(function: Function, *inputs: ndarray) -> ndarray:
         ),
     },
     library=equations.lstm,
+    twins=(record, run_layers),
     observe=_if_array,
 )
 def lstm(xs: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = "") -> ndarray:
