@@ -1,13 +1,12 @@
 """Bring the LSTM that a student wrote in lesson 4 into a later lesson."""
 
 from pathlib import Path
-from typing import Any
 
-from lstm_da.course.checker import check
 from lstm_da.course.exercise import Function
 from lstm_da.course.exercises import EXERCISES
-from lstm_da.course.grading.answers import read_answers
-from lstm_da.course.grading.worker import define
+from lstm_da.course.grading.answers import find_answers
+from lstm_da.course.grading.notebook import read_notebook
+from lstm_da.course.grading.verdicts import try_answer
 from lstm_da.errors import UserError
 
 PARTS = ("hand_to_autograd", "lstm", "lstm_backward")
@@ -16,14 +15,14 @@ PARTS = ("hand_to_autograd", "lstm", "lstm_backward")
 def your_lstm(notebook: str | Path) -> Function:
     """The LSTM in a saved notebook, ready for autograd. Ours stands in for any part that fails."""
     try:
-        code = read_answers(Path(notebook)).code
-    except (OSError, ValueError, UserError):
+        answers = find_answers(read_notebook(Path(notebook)).cells, PARTS)
+    except (OSError, UserError):
         print(f"Could not read {notebook}.")
-        code = {}
-    parts: dict[str, Any] = {name: define(name, code.get(name, [])) for name in PARTS}
-    ours = [name for name, part in parts.items() if part is None or not check(part, name)]
-    join, forward, backward = (EXERCISES[n].solution if n in ours else parts[n] for n in PARTS)
-    if ours:
+        answers = []
+    tried = (try_answer(EXERCISES[a.exercise], a, Path(notebook).parent) for a in answers)
+    yours = {verdict.exercise: function for verdict, function in tried if verdict}
+    join, forward, backward = (yours.get(name) or EXERCISES[name].solution for name in PARTS)
+    if ours := [name for name in PARTS if name not in yours]:
         print(f"Using our {', '.join(ours)} until yours pass in {notebook} and it is saved.")
     else:
         print(f"Using your LSTM from {notebook}.")

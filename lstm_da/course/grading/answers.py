@@ -1,125 +1,127 @@
-"""Take out of a notebook each answer, with just the statements that it depends on.
+"""Find what each `check` call in a notebook is given, with just the statements that it needs.
 
-The rest is never run. So training cells cost no time, an edited check cell changes nothing, and a
+The rest is never run. So training cells cost no time, later experiments change nothing, and a
 broken cell harms only the answers that need it.
 """
 
 import ast
-import json
+import hashlib
 import re
-from collections.abc import Iterator
-from pathlib import Path
-from symtable import symtable
+import warnings
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from lstm_da.course.exercises import EXERCISES
-from lstm_da.files import read_text
-
-MEGABYTES = 50
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-IMPORTS = (ast.Import, ast.ImportFrom)
-MAGIC = re.compile(r"^([ \t]*)(?:[%!].*|[\w.]+\?+)$", re.MULTILINE)  # %time, !pip, np.sum?
-
-
-class Answers(NamedTuple):
-    code: dict[str, list[str]]  # for each exercise, the statements to run, in order
-    unparsed: set[str]  # exercises whose cell has a syntax error
+from lstm_da.course.grading.notebook import Cell
+from lstm_da.course.grading.statements import (
+    Statement,
+    made_by_each,
+    names_read,
+    needed,
+    statements_in,
+    top_level,
+)
 
 
-def read_answers(path: Path) -> Answers:
-    """Raises ValueError or UserError if the file is not a notebook."""
-    statements: list[ast.stmt] = []
-    unparsed = set()
-    for source in _code_cells(path):
-        if (tree := _parse(source) or _parse(MAGIC.sub(r"\1pass", source))) is not None:
-            statements += tree.body
-        else:
-            unparsed |= set(re.findall(r"\bdef\s+(\w+)", source)) & EXERCISES.keys()
-
-    # Importing the library's version of a function is not an answer.
-    defined = {s.name for s in statements if isinstance(s, ast.FunctionDef)} | _lambdas(statements)
-    code = {name: _needed(name, statements) for name in EXERCISES if name in defined}
-    return Answers(code, unparsed - code.keys())
+class Answer(NamedTuple):
+    exercise: str
+    function: str = ""  # an expression: usually the exercise's name
+    steps: tuple[tuple[str, int], ...] = ()  # what to run first: a cell, and which statement of it
+    checked: bool = False  # whether the notebook has a `check` call for it
+    fingerprint: str = ""  # of the function's definition
+    error: str = ""  # the syntax error in its cell
 
 
-def _code_cells(path: Path) -> list[str]:
-    try:
-        cells = json.loads(read_text(path, MEGABYTES))["cells"]
-        return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    except (KeyError, TypeError, RecursionError) as error:
-        raise ValueError("it has no cells") from error
+def find_answers(cells: Sequence[Cell], exercises: Collection[str]) -> list[Answer]:
+    """An answer for each `check` call, in order. If none names an exercise's own function, each
+    definition of that is an answer too.
+    """
+    with warnings.catch_warnings(action="ignore"):  # of a student's "\d", say
+        statements = [s for cell in cells if not cell.error for s in statements_in(cell.python)]
+    made = made_by_each(statements)
+
+    def answer(name: str, function: ast.expr, end: int, checked: bool) -> Answer:
+        steps = needed(names_read(function), made, statements, end)
+        places = tuple((step.cell, step.number) for step in steps)
+        fingerprint = _fingerprint(_definition(function, steps))
+        return Answer(name, ast.unparse(function), places, checked, fingerprint)
+
+    answers = [answer(*call, checked=True) for call in _checks(statements, exercises)]
+    unchecked = set(exercises) - {a.exercise for a in answers if a.function == a.exercise}
+    for name, end in _definitions(statements, unchecked):
+        answers += [answer(name, ast.Name(name), at, False) for at in (end, len(statements))]
+
+    meant = {a.function: a.exercise for a in answers} | {name: name for name in exercises}
+    broken = [
+        Answer(meant[name], error=cell.error)
+        for cell in cells
+        for name in re.findall(r"\bdef\s+(\w+)", cell.python)
+        if cell.error and name in meant
+    ]
+    return list(dict.fromkeys(answers + broken))
 
 
-def _parse(source: str) -> ast.Module | None:
-    try:
-        tree = ast.parse(source)
-        compile(tree, "cell", "exec")  # finds what parsing does not, such as a stray `return`
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    return tree
+def fingerprint_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def _needed(name: str, statements: list[ast.stmt]) -> list[str]:
-    """The statements that the function `name` needs, directly or through others."""
-    candidates = [s for s in statements if not (name in _bound(s) and not _defines(s, name))]
-    imports = [s for s in statements if isinstance(s, IMPORTS)]
-    modules = {module for s in imports if isinstance(s, ast.Import) for module in _bound(s)}
-    makes = {s: _bound(s) | (_changed(s) - modules) for s in candidates if s not in imports}
-
-    wanted, chosen = {name}, set()
-    while more := [s for s in makes if s not in chosen and makes[s] & wanted]:
-        chosen.update(more)
-        wanted.update(*map(_read, more))
-    # Imports go first, so that the order of the cells does not matter.
-    first = [s for s in imports if _bound(s) & (wanted | {"*"})]
-    return [ast.unparse(s) for s in [*first, *(s for s in makes if s in chosen)]]
-
-
-def _defines(statement: ast.stmt, name: str) -> bool:
-    return isinstance(statement, ast.FunctionDef) or name in _lambdas([statement])
-
-
-def _lambdas(statements: list[ast.stmt]) -> set[str]:
-    assignments = (s for s in statements if isinstance(s, ast.Assign))
-    return {name for s in assignments if isinstance(s.value, ast.Lambda) for name in _bound(s)}
-
-
-def _top_level(node: ast.AST) -> Iterator[ast.AST]:
-    """The node and all inside it, but for what has names of its own."""
-    yield node
-    if not isinstance(node, (*DEFINITIONS, ast.Lambda, ast.comprehension)):
-        for child in ast.iter_child_nodes(node):
-            yield from _top_level(child)
+def _checks(
+    statements: Sequence[Statement], exercises: Collection[str]
+) -> Iterator[tuple[str, ast.expr, int]]:
+    """Each call's exercise, its function, and how many statements have run by then."""
+    aliases = (
+        node for s in statements for node in top_level(s.node) if isinstance(node, ast.alias)
+    )
+    spellings = {"check", *(alias.asname for alias in aliases if alias.name == "check")}
+    for end, statement in enumerate(statements, 1):
+        for call in top_level(statement.node):
+            if not (isinstance(call, ast.Call) and _last_name(call.func) in spellings):
+                continue
+            given: dict[str | None, ast.expr] = {k.arg: k.value for k in call.keywords}
+            given.update(zip(("function", "name"), call.args, strict=False))
+            if not (function := given.get("function")) or isinstance(function, ast.Starred):
+                continue
+            definition = _definition(function, statements[:end])
+            names = [
+                getattr(given.get("name"), "value", None),
+                definition.name if definition else None,
+                _last_name(function),
+            ]
+            if name := next((n for n in names if isinstance(n, str) and n in exercises), None):
+                yield name, function, end
+            elif isinstance(statement.node, ast.For):  # as in `for f in (clip, dropout): check(f)`
+                for name in sorted(names_read(statement.node.iter).intersection(exercises)):
+                    yield name, ast.Name(name), end
 
 
-def _bound(statement: ast.stmt) -> set[str]:
-    names = set()
-    for node in _top_level(statement):
-        if isinstance(node, DEFINITIONS):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add((node.asname or node.name).partition(".")[0])
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-    return names
+def _definitions(statements: Sequence[Statement], names: set[str]) -> Iterator[tuple[str, int]]:
+    """Where each name is defined. Importing ours for a later lesson's use is no answer."""
+    for end, statement in enumerate(statements, 1):
+        for node in top_level(statement.node):
+            match node:
+                case (
+                    ast.FunctionDef(name=name)
+                    | ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda() | ast.Name())
+                ) if name in names:
+                    yield name, end
 
 
-def _changed(statement: ast.stmt) -> set[str]:
-    """The names in `table[key] = ...` and `table.append(...)`."""
-    targets = []
-    for node in _top_level(statement):
-        if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
-            targets.append(node.value)
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            targets += [f.value for f in [node.value.func] if isinstance(f, ast.Attribute)]
-    return {target.id for target in targets if isinstance(target, ast.Name)}
+def _definition(function: ast.expr, statements: Sequence[Statement]) -> ast.FunctionDef | None:
+    """The `def` that a name stands for after these statements, through any aliases."""
+    for statement in reversed(statements):
+        if isinstance(function, ast.Name) and function.id in statement.binds:
+            if not isinstance(statement.node, ast.Assign):
+                return statement.node if isinstance(statement.node, ast.FunctionDef) else None
+            function = statement.node.value
+    return None
 
 
-def _read(statement: ast.stmt) -> set[str]:
-    """The global names that a statement reads. A function's own variables are not among them."""
-    names, scopes = set(), [symtable(ast.unparse(statement), "cell", "exec")]
-    for scope in scopes:
-        symbols = scope.get_symbols()
-        names |= {s.get_name() for s in symbols if s.is_global() and s.is_referenced()}
-        scopes += scope.get_children()
-    return names
+def _fingerprint(definition: ast.FunctionDef | None) -> str:
+    """The same whatever the layout, the comments and the docstring."""
+    if definition is None:
+        return ""
+    body = definition.body[ast.get_docstring(definition) is not None :]
+    return fingerprint_of("\n".join(map(ast.unparse, body)))
+
+
+def _last_name(node: ast.expr) -> str:
+    return getattr(node, "id", getattr(node, "attr", ""))

@@ -1,70 +1,74 @@
-"""Turn a class's notebooks into a table of marks."""
+"""Turn a class's notebooks into verdicts."""
 
-from collections import Counter
+import re
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from lstm_da.course.checker import NOT_ATTEMPTED, PASSED
-from lstm_da.course.exercises import EXERCISES
-from lstm_da.course.grading.answers import read_answers
-from lstm_da.course.grading.submissions import find_submissions, lesson_of
+from lstm_da.course.checker import BORROWED, CANNOT_IMPORT, NOT_ATTEMPTED, Verdict
+from lstm_da.course.grading.reading import Reading, read_work
+from lstm_da.course.grading.scheme import Scheme
+from lstm_da.course.grading.sites import Claim
+from lstm_da.course.grading.submissions import Student
+from lstm_da.course.grading.verdicts import best
 from lstm_da.course.grading.worker import PATIENCE, run_answers
-from lstm_da.errors import UserError
 
-SYNTAX_ERROR, UNREADABLE = "syntax error", "unreadable file"
+MEGABYTES = 20  # a larger file beside a notebook is not copied for its answers to use
 
 
 class Marks(NamedTuple):
-    student: str
-    outcomes: dict[str, str]  # for every exercise
+    student: Student
+    verdicts: dict[str, Verdict]  # for every exercise of the scheme
+    total: float
     notes: list[str]
 
-    @property
-    def total(self) -> int:
-        return sum(outcome == PASSED for outcome in self.outcomes.values())
 
-
-def mark_class(folder: Path, patience: float = PATIENCE) -> list[Marks]:
-    students = find_submissions(folder)
-    # Threads are enough: they only wait for the processes that run the notebooks.
+def mark_class(
+    students: Sequence[Student], scheme: Scheme, patience: float = PATIENCE
+) -> list[Marks]:
+    # All the parsing is done here, before there are threads. Those only wait for processes.
+    readings = [read_work(s.claims, scheme) for s in tqdm(students, "reading", disable=None)]
     parallel = Parallel(n_jobs=-1, backend="threading", return_as="generator")
-    marks = parallel(delayed(mark_student)(*student, patience) for student in students.items())
-    return list(tqdm(marks, "marking", len(students), unit="student", disable=None))
+    marks = parallel(
+        delayed(_mark)(student, reading, scheme, patience)
+        for student, reading in zip(students, readings, strict=True)
+    )
+    return list(tqdm(marks, "marking", len(students), disable=None))
 
 
-def mark_student(student: str, files: Sequence[Path], patience: float = PATIENCE) -> Marks:
-    """Where two of a student's notebooks answer one exercise, the better answer counts."""
-    outcomes, notes = dict.fromkeys(EXERCISES, NOT_ATTEMPTED), [] if files else ["no notebook"]
-    rank = {NOT_ATTEMPTED: 0, UNREADABLE: 1, PASSED: 3}
-    for file in files:
-        try:
-            code, unparsed = read_answers(file)
-        except (ValueError, UserError, OSError):
-            notes.append(f"{file.name} could not be read as a notebook")
-            lesson = lesson_of(file)
-            found = {
-                name: UNREADABLE for name, e in EXERCISES.items() if lesson in (e.lesson, None)
-            }
-        else:
-            found = run_answers(code, patience) | dict.fromkeys(unparsed, SYNTAX_ERROR)
-            if not found:
-                notes.append(f"{file.name} holds none of the exercises")
-        for name, outcome in found.items():
-            outcomes[name] = max(outcomes[name], outcome, key=lambda o: rank.get(o, 2))
-    return Marks(student, outcomes, notes)
+def _mark(student: Student, reading: Reading, scheme: Scheme, patience: float) -> Marks:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        folders = _lay_out(student.claims, Path(home))
+        jobs = [(answer, folders[claim]) for answer, claim in reading.answers]
+        found = run_answers(jobs, Path(home), scheme.files, patience) + reading.verdicts
+    verdicts = {
+        name: best([*(v for v in found if v.exercise == name), Verdict(name, NOT_ATTEMPTED)])
+        for name in scheme.points
+    }
+    told = (v for v in verdicts.values() if v.outcome.startswith((BORROWED, CANNOT_IMPORT)))
+    notes = [*student.notes, *reading.notes, *(f"{v.exercise} {v.outcome}" for v in told)]
+    total = sum(points for name, points in scheme.points.items() if verdicts[name])
+    return Marks(student, verdicts, total, notes)
 
 
-def marks_table(marks: Sequence[Marks]) -> list[list[object]]:
-    rows = [[m.student, m.total, *m.outcomes.values(), "; ".join(m.notes)] for m in marks]
-    return [["student", "total", *EXERCISES, "notes"], *rows]
+def _lay_out(claims: Sequence[Claim], home: Path) -> dict[Claim, Path]:
+    """Copy a student's files under the names that they gave them, and say where each one lies.
 
-
-def common_mistakes(marks: Sequence[Marks], most: int = 10) -> list[tuple[tuple[str, str], int]]:
-    """((exercise, what went wrong), how many students), the commonest first."""
-    no_mistake = (PASSED, NOT_ATTEMPTED, UNREADABLE)
-    made = Counter(pair for m in marks for pair in m.outcomes.items() if pair[1] not in no_mistake)
-    return made.most_common(most)
+    Their code then finds its modules, and nobody else's, and cannot spoil what was handed in.
+    """
+    folders = dict.fromkeys(claims, Path())
+    for claim in claims:
+        path = Path(*(re.sub(r"[:\\]|^\.+$", "_", part) for part in claim.parts))  # stay inside
+        with suppress(OSError, ValueError):  # a name that this system refuses
+            (home / path).parent.mkdir(parents=True, exist_ok=True)
+            folders[claim] = path.parent
+            source = None if claim.file.is_notebook else claim.file.path
+            if source and source.stat().st_size <= MEGABYTES * 10**6:
+                shutil.copyfile(source, home / path)
+    return folders

@@ -1,112 +1,110 @@
-"""Work out whose notebook each file is, in the layouts that course sites export."""
+"""Decide an export's layout, and gather each student's files."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from lstm_da.course.exercises import LESSONS
-from lstm_da.errors import UserError
+from lstm_da.course.grading.export import File
+from lstm_da.course.grading.folders import (
+    Entry,
+    by_folders,
+    is_handed_in,
+    repeats_a_lesson,
+    two_people_in,
+)
+from lstm_da.course.grading.sites import SITES, Claim
 
-LESSON_NAME = "|".join(name.replace("_", "[-_ ]?") for name in LESSONS)
-ENDING = r"(?i)\.ipynb(\.json|\.txt)?$"  # a browser may add to the name of a download
-EXPORTED_NAMES = [
-    r"(?:.*_)?(?P<student>[^_]+)_attempt_\d.*",  # Blackboard: task_student_attempt_time_file
-    r"(?P<student>.+?)_(?:LATE_)?(?P<id>\d{3,})_\d{3,}_.*",  # Canvas: student_id_upload_file
-    r"(?P<student>.+?)_(?P<id>\d+)_assignsubmission_.*",  # Moodle
-    r"(?P<id>\d+)-\d+ - (?P<student>.+?) - .*",  # Brightspace
-]
+FOLDERS, LOOSE = "a folder for each student", "loose files"
+NOBODYS = "nothing shows whose this is: rename it, or put it in its owner's folder"
+NBGRADERS_OTHERS = ("source", "release", "autograded", "feedback")
 
 
-def find_submissions(folder: Path) -> dict[str, list[Path]]:
-    """Each student's notebooks. A student's folder with none in it is listed all the same."""
-    if not folder.is_dir():
-        cause = "is not a folder" if folder.exists() else "no such folder"
-        raise UserError(f"{folder}: {cause}; give the folder that holds the unzipped submissions")
-    if not notebooks_under(folder):
-        raise UserError(
-            f"{folder}: holds no notebook (.ipynb); if there are zips in it, unzip them"
+class Student(NamedTuple):
+    name: str  # no two are alike
+    claims: list[Claim]  # the earliest first
+    notes: list[str]
+    known: bool = True  # False for a file that nobody is shown to own
+
+    @property
+    def ids(self) -> list[str]:
+        return sorted({claim.id for claim in self.claims if claim.id})
+
+
+class Class(NamedTuple):
+    layout: str
+    students: list[Student]
+
+
+def find_students(files: Sequence[File]) -> Class:
+    files = _without_nbgraders_copies(files)
+    layout, claims = _layout(files)
+    people = defaultdict(list)
+    for claim in sorted(claims, key=lambda claim: claim.sent):
+        people[claim.person].append(claim)
+    students = [
+        Student(its[-1].name, its, _notes(layout, its, len(people) == 1)) for its in people.values()
+    ]
+
+    claimed = {claim.file for claim in claims}
+    nobodys = [
+        Student(file.name, [Claim(file, len(file.parts) - 1, file, file.name)], [NOBODYS], False)
+        for file in files
+        if file not in claimed and is_handed_in(file)
+    ]
+    students = sorted(_told_apart(students), key=lambda student: student.name.casefold())
+    return Class(layout, students + nobodys)
+
+
+def _layout(files: Sequence[File]) -> tuple[str, list[Claim]]:
+    """The site whose names account for most of the export, if there is one."""
+    sites = {site: claim(files) for site, claim in SITES.items()}
+    site = max(sites, key=lambda site: _fit(sites[site], files))
+    if _fit(sites[site], files) > 0:
+        return site, sites[site]
+    claims = by_folders(files)
+    if claims and all("submitted" in claim.file.parts[: claim.depth][-1:] for claim in claims):
+        return "nbgrader", [claim._replace(id=claim.name) for claim in claims]
+    in_folders = {claim.person for claim in claims if claim.depth < len(claim.file.parts) - 1}
+    return FOLDERS if 2 * len(in_folders) > len({c.person for c in claims}) else LOOSE, claims
+
+
+def _fit(claims: list[Claim], files: Sequence[File]) -> float:
+    """How many entries a site's names explain, less how many with notebooks they leave over."""
+    entries = {claim.entry for claim in claims}
+    on_the_way = {entry[:depth] for entry in entries for depth in range(len(entry))}
+    claimed, left_over = {claim.file for claim in claims}, set()
+    for file in files:
+        if file.is_notebook and file not in claimed:
+            starts = (file.parts[:depth] for depth in range(1, len(file.parts) + 1))
+            left_over.add(next((start for start in starts if start not in on_the_way), file.parts))
+    return len(entries) - len(left_over)
+
+
+def _without_nbgraders_copies(files: Sequence[File]) -> list[File]:
+    """Beside `submitted`, nbgrader keeps the teacher's notebooks and the marked ones."""
+    courses = {f.parts[: f.parts.index("submitted")] for f in files if "submitted" in f.parts[:-3]}
+    others = [(*course, name) for course in courses for name in NBGRADERS_OTHERS]
+    return [f for f in files if not any(f.parts[: len(other)] == other for other in others)]
+
+
+def _notes(layout: str, claims: list[Claim], alone: bool) -> list[str]:
+    notes = ["late"] * any(claim.late for claim in claims)
+    folder = Entry(claims[-1].depth, [c.file for c in claims if c.entry == claims[-1].entry])
+    two = two_people_in(folder) if layout == FOLDERS else None
+    if two or (alone and layout == FOLDERS and repeats_a_lesson(folder)):
+        notes.append(
+            f"{' and '.join(two or ['the notebooks of one lesson'])} are taken as one student's; "
+            "if they are not, give each owner a folder at the top"
         )
-    # Unzipping often wraps the class in one more folder.
-    while len(
-        entries := [e for e in _entries(folder) if notebooks_under(e) or _is_notebook(e)]
-    ) == 1 and _holds_a_class(entries[0]):
-        folder = entries[0]
-
-    found: dict[tuple[str, str], list[Path]] = {}
-    for entry in sorted(_entries(folder), key=Path.is_dir):
-        number = match.groupdict().get("id", "") if (match := _exported(entry)) else ""
-        key = student_of(entry), number
-        if entry.is_dir():  # its own student, unless it is a zip that was unpacked in place
-            key = key if number and key in found else (entry.name, "")
-        found.setdefault(key, []).extend([entry] if _is_notebook(entry) else notebooks_under(entry))
-    # Two students of one name are told apart by the site's number for them.
-    uses = Counter(name for name, _ in found)
-    return {
-        f"{name} {number}".rstrip() if uses[name] > 1 else name: found[name, number]
-        for name, number in sorted(found, key=lambda key: (key[0].casefold(), key[1]))
-    }
+    return notes
 
 
-def student_of(file: Path) -> str:
-    """The part of a file's name that is neither the lesson's nor the course site's."""
-    stem = re.sub(ENDING, "", file.name) if _is_notebook(file) else file.stem
-    if match := _exported(file):
-        return match["student"]
-    rest = re.sub(rf"{LESSON_NAME}|lesson[-_ ]?\d+|\(\d+\)|-Copy\d+", "", stem, flags=re.I)
-    return re.sub(r"^[_. ]+|[-_. ]+$|^-+ ", "", rest).strip() or stem
-
-
-def lesson_of(file: Path) -> int | None:
-    """The lesson that a file's name mentions."""
-    match = re.search(rf"{LESSON_NAME}|(?<=lesson)[-_ ]?\d+", file.stem, flags=re.IGNORECASE)
-    return int(re.findall(r"\d+", match[0])[0]) if match else None
-
-
-def notebooks_under(folder: Path) -> list[Path]:
-    files = (
-        file
-        for file in sorted(folder.rglob("*"))
-        if _is_notebook(file) and not _is_our_solution(file)
-    )
-    return [file for file in files if not _hidden(file.relative_to(folder).parts)]
-
-
-def _exported(file: Path) -> re.Match[str] | None:
-    return next(filter(None, (re.fullmatch(name, file.name) for name in EXPORTED_NAMES)), None)
-
-
-def _entries(folder: Path) -> list[Path]:
-    shown = (entry for entry in sorted(folder.iterdir()) if not _hidden([entry.name]))
-    return [entry for entry in shown if entry.is_dir() or _is_handed_in(entry)]
-
-
-def _holds_a_class(entry: Path) -> bool:
-    """Whether it holds one lesson from two students, and not one student's several lessons."""
-    if not entry.is_dir():
-        return False
-    inside = _entries(entry)
-    if len(inside) == 1:
-        return _holds_a_class(inside[0])
-    files = notebooks_under(entry)
-    names = {e.name if e.is_dir() else student_of(e) for e in inside}
-    owners = {name for name in names if not re.match(LESSON_NAME, name)}
-    lessons = [lesson_of(file) for file in files]
-    return len(owners) > 1 and len(set(lessons)) < len(lessons)
-
-
-def _is_handed_in(file: Path) -> bool:
-    return _is_notebook(file) or bool(_exported(file)) or file.suffix.lower() in (".zip", ".pdf")
-
-
-def _is_our_solution(file: Path) -> bool:
-    """A student who hands in the whole repository hands in tutorials/solutions/ too."""
-    return file.parent.name == "solutions" and (file.parent.parent / file.name).exists()
-
-
-def _is_notebook(file: Path) -> bool:
-    return file.is_file() and bool(re.search(ENDING, file.name))
-
-
-def _hidden(parts: Iterable[str]) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in parts)
+def _told_apart(students: list[Student]) -> list[Student]:
+    """Namesakes get the site's ids after their name, or failing that the path to their work."""
+    for more in (lambda s: " ".join(s.ids), lambda s: f"({s.claims[-1].file.name})"):
+        uses = Counter(student.name for student in students)
+        students = [
+            s._replace(name=f"{s.name} {more(s)}".strip()) if uses[s.name] > 1 else s
+            for s in students
+        ]
+    return students

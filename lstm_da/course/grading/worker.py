@@ -1,52 +1,59 @@
-"""Check one notebook's answers in a process of its own, with limits on time and memory.
+"""Check one student's answers in a process of their own, with limits on time and memory.
 
 This keeps an accident from spoiling the marking. It is no defence against code that means harm.
 """
 
 import json
 import os
+import pickle
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
+from dataclasses import astuple
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import IO, Any
+from typing import IO
 
-from lstm_da.course.attempt import OutOfTime, time_limit
-from lstm_da.course.checker import SECONDS, UNFINISHED, check
-from lstm_da.course.exercise import Function
+from lstm_da.course.checker import UNFINISHED, Verdict
+from lstm_da.course.exercises import EXERCISES
+from lstm_da.course.extra import add_exercises
+from lstm_da.course.grading.answers import Answer
+from lstm_da.course.grading.verdicts import try_answer
+from lstm_da.errors import UserError
 
 GIGABYTES = 2
 PATIENCE = 30.0  # seconds on the clock for one answer, after which its process is killed
 CRASHED = "crashes Python"
-# What the lessons' first cells import, should a student have deleted one.
-PRELUDE = """
-import autograd.numpy as anp
-import numpy as np
-from collections import Counter
-from lstm_da.course.tape import record, step_backward
-from lstm_da.nn.by_hand import by_hand
-from lstm_da.nn.equations import lstm_step, sigmoid
-"""
+LONGEST = 10_000  # characters of advice; an error's message can be of any length
+
+Job = tuple[Answer, Path]  # an answer, and its notebook's folder among the student's files
 
 
-def run_answers(code: dict[str, list[str]], patience: float = PATIENCE) -> dict[str, str]:
-    """The outcome of each answer. If one brings the process down, a new one takes the rest."""
-    outcomes: dict[str, str] = {}
-    while left := {name: code[name] for name in code if name not in outcomes}:
+def run_answers(
+    jobs: Sequence[Job], home: Path, extra: Sequence[Path], patience: float
+) -> list[Verdict]:
+    """The verdict on each answer. If one brings the process down, a new one takes the rest.
+
+    `home` holds the student's files. `extra` names the teacher's files of exercises, which a new
+    process must read for itself.
+    """
+    verdicts: list[Verdict] = []
+    while left := jobs[len(verdicts) :]:
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            outcomes |= _one_process(left, Path(scratch), patience)
-    return outcomes
+            orders = left, home.resolve(), [file.resolve() for file in extra]
+            Path(scratch, "jobs").write_bytes(pickle.dumps(orders))
+            verdicts += _one_process([answer.exercise for answer, _ in left], scratch, patience)
+    return verdicts
 
 
-def _one_process(code: dict[str, list[str]], scratch: Path, patience: float) -> dict[str, str]:
-    (scratch / "answers.json").write_text(json.dumps(code), encoding="utf-8")
+def _one_process(names: list[str], scratch: str, patience: float) -> list[Verdict]:
     lines: SimpleQueue[str] = SimpleQueue()
-    outcomes = {}
+    verdicts: list[Verdict] = []
     with subprocess.Popen(
-        [sys.executable, "-m", __name__],
+        [sys.executable, "-B", "-m", __name__],
         cwd=scratch,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"},
         stdin=subprocess.DEVNULL,
@@ -54,21 +61,21 @@ def _one_process(code: dict[str, list[str]], scratch: Path, patience: float) -> 
         stderr=subprocess.DEVNULL,
         text=True,
     ) as process:
-        reader = Thread(target=_forward, args=(process.stdout, lines), daemon=True)
-        reader.start()
+        Thread(target=_forward, args=(process.stdout, lines), daemon=True).start()
         try:
             if lines.get() != "ready":  # starting up is not counted against the student
-                raise RuntimeError(f"could not start: {sys.executable} -m {__name__}")
-            for name in code:
+                raise UserError(f"could not start: {sys.executable} -m {__name__}")
+            for name in names:
                 try:
-                    outcomes[name] = lines.get(timeout=patience)
+                    line = lines.get(timeout=patience)
                 except Empty:
-                    return outcomes | {name: UNFINISHED}
-                if outcomes[name] == CRASHED:
-                    break
+                    return [*verdicts, Verdict(name, UNFINISHED, f"Stopped after {patience:g} s.")]
+                if line == CRASHED:
+                    return [*verdicts, Verdict(name, CRASHED)]
+                verdicts.append(Verdict(*json.loads(line)))
         finally:
             process.kill()
-    return outcomes
+    return verdicts
 
 
 def _forward(stream: IO[str], lines: "SimpleQueue[str]") -> None:
@@ -78,24 +85,12 @@ def _forward(stream: IO[str], lines: "SimpleQueue[str]") -> None:
     lines.put(CRASHED)
 
 
-def define(name: str, statements: list[str]) -> Function | None:
-    """Run an answer's statements, and return the function that they define."""
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    exec(PRELUDE, namespace)
-    namespace.pop(name, None)
-    # A statement that fails may only have stood too early, so it gets a second turn at the end.
-    for _ in range(2):
-        statements = [statement for statement in statements if not _ran(statement, namespace)]
-    return namespace.get(name)
-
-
-def _ran(statement: str, namespace: dict[str, Any]) -> bool:
-    try:
-        with time_limit(SECONDS):
-            exec(statement, namespace)
-    except (Exception, SystemExit, OutOfTime):
-        return False
-    return True
+def _forget(modules: set[str], home: Path) -> None:
+    """Unload a student's own modules, as the next notebook may have another `helpers.py`."""
+    for name in modules:
+        file = getattr(sys.modules[name], "__file__", None)
+        if file and Path(file).absolute().is_relative_to(home):
+            del sys.modules[name]
 
 
 def main() -> None:
@@ -103,15 +98,19 @@ def main() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (GIGABYTES * 2**30,) * 2)
-    code = json.loads(Path("answers.json").read_text(encoding="utf-8"))
-    # Keep the pipe for outcomes alone: whatever the student prints goes nowhere.
+    jobs, home, extra = pickle.loads(Path("jobs").read_bytes())
+    # Keep the pipe for verdicts alone: whatever the student prints goes nowhere.
     with open(os.dup(1), "w") as pipe, open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
         os.dup2(nowhere.fileno(), 1)
+        for file in extra:
+            add_exercises(file)
         print("ready", file=pipe, flush=True)
-        for name, statements in code.items():
-            function = define(name, statements)
-            outcome = check(function, name, seed=None).outcome if function else "definition fails"
-            print(outcome, file=pipe, flush=True)
+        for answer, folder in jobs:
+            os.chdir(home / folder)
+            loaded = set(sys.modules)
+            verdict, _ = try_answer(EXERCISES[answer.exercise], answer, home / folder)
+            print(json.dumps([text[:LONGEST] for text in astuple(verdict)]), file=pipe, flush=True)
+            _forget(sys.modules.keys() - loaded, home)
 
 
 if __name__ == "__main__":

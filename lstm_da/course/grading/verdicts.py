@@ -1,0 +1,101 @@
+"""Run an answer that was found in a notebook, and check it as the notebook would have."""
+
+import __future__
+
+import ast
+import io
+import linecache
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from lstm_da.course.attempt import OutOfTime, time_limit
+from lstm_da.course.checker import (
+    NOT_ATTEMPTED,
+    PASSED,
+    SECONDS,
+    Verdict,
+    check_exercise,
+    explain_error,
+)
+from lstm_da.course.exercise import Exercise, Function
+from lstm_da.course.grading.answers import Answer, fingerprint_of
+from lstm_da.course.grading.statements import ANYTHING, statements_in
+
+SYNTAX_ERROR, UNDEFINED = "syntax error", "definition fails"
+UNREADABLE, WORKED = "unreadable file", "our worked solution"
+# What the lessons' first cells import, should a student have run one and then deleted it.
+PRELUDE = """
+import autograd.numpy as anp
+import numpy as np
+from collections import Counter
+from lstm_da.course.tape import record, step_backward
+from lstm_da.nn.by_hand import by_hand
+from lstm_da.nn.equations import lstm_step, sigmoid
+display = print
+"""
+
+Errors = dict[tuple[str, int], BaseException]  # by cell and statement
+
+
+def try_answer(exercise: Exercise, answer: Answer, folder: Path) -> tuple[Verdict, Function | None]:
+    """The verdict on an answer whose notebook lies in `folder`, and the function itself."""
+    if answer.error:
+        return Verdict(exercise.name, SYNTAX_ERROR, answer.error), None
+    with _importing_from(folder):
+        function, errors = _define(exercise, answer)
+        verdict = Verdict(exercise.name, NOT_ATTEMPTED, f"No cell defines {answer.function}.")
+        if function is not None:
+            verdict = check_exercise(exercise, function)
+    # Where a name is missing because its statement failed, that is the thing to tell.
+    missing = {ANYTHING, *re.findall(r"^name '(\w+)' is not defined", verdict.advice)}
+    lost = any(statements_in(cell)[number].binds & missing for cell, number in errors)
+    if errors and (function is None or (lost and verdict.outcome == "raises NameError")):
+        cause = max(errors.values(), key=lambda error: isinstance(error, ImportError))
+        outcome, advice = explain_error(cause, given="")
+        outcome = outcome if isinstance(cause, ImportError) else UNDEFINED
+        verdict = Verdict(exercise.name, outcome, f"{advice}\n{verdict.advice}")
+    return verdict, function
+
+
+def best(verdicts: Iterable[Verdict]) -> Verdict:
+    """A pass if there is one, and otherwise the first real attempt."""
+    rank = {NOT_ATTEMPTED: 0, WORKED: 1, UNREADABLE: 2, PASSED: 4}
+    return max(verdicts, key=lambda verdict: rank.get(verdict.outcome, 3))
+
+
+def _define(exercise: Exercise, answer: Answer) -> tuple[Function | None, Errors]:
+    prelude: dict[str, Any] = {"__name__": "__main__"}
+    exec(PRELUDE, prelude)
+    namespace = {name: value for name, value in prelude.items() if value not in exercise.ours}
+    errors = {step: _run(*step, namespace) for step in answer.steps}
+    # A statement that lacked a name may only have stood too early, so it gets a second turn.
+    errors |= {step: _run(*step, namespace) for step in errors if type(errors[step]) is NameError}
+    _run(f"__answer__ = {answer.function}", 0, namespace)
+    return namespace.get("__answer__"), {step: error for step, error in errors.items() if error}
+
+
+def _run(cell: str, number: int, namespace: dict[str, Any]) -> BaseException | None:
+    """Run one statement of a cell, and return what it raised."""
+    name = f"<cell {fingerprint_of(cell)}>"
+    linecache.cache[name] = len(cell), None, cell.splitlines(keepends=True), name
+    statement = ast.Module([statements_in(cell)[number].node], [])
+    try:
+        with time_limit(SECONDS), redirect_stdout(io.StringIO()):
+            exec(compile(statement, name, "exec", __future__.annotations.compiler_flag), namespace)
+    except (Exception, SystemExit, OutOfTime) as error:
+        return error
+    return None
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    before = list(sys.path)
+    sys.path.insert(0, str(folder.absolute()))
+    try:
+        yield
+    finally:
+        sys.path[:] = before

@@ -1,0 +1,81 @@
+"""Know our worked solutions, wherever they lie and whatever they are called.
+
+One answer that is the same as ours shows nothing: there are few ways to write `clip`. It is a copy
+if all the lesson's answers are, or if most are and the notebook has text that only ours has.
+
+Today's solutions are read as they stand. Those of each release are kept as fingerprints, which
+`python -m lstm_da.course.grading.worked VERSION` writes.
+"""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lstm_da.course.exercises import EXERCISES
+from lstm_da.course.grading.answers import Answer, find_answers, fingerprint_of
+from lstm_da.course.grading.notebook import read_notebook
+from lstm_da.files import PACKAGE, write_json
+
+RELEASED = Path(__file__).with_name("released")
+# A wheel carries the solutions inside the package; in a checkout they stand beside it.
+SOLUTIONS = (PACKAGE / "course" / "solutions", PACKAGE.parent / "tutorials" / "solutions")
+DISCUSSION = "> **Answer.**"  # begins what only a worked notebook says
+BEYOND_CHANCE = 3  # so many answers, all with our very statements and names
+
+
+class Worked(NamedTuple):
+    """The fingerprints of one worked notebook."""
+
+    answers: list[str]
+    demonstrations: list[str]  # wrong on purpose, and checked in the student's notebook too
+    discussions: list[str]
+
+
+def copied(answers: Sequence[Answer], prose: Sequence[str]) -> set[str]:
+    """The fingerprints of those of a notebook's answers that came from a worked one."""
+    written, said = {answer.fingerprint for answer in answers}, set(_discussions(prose))
+    found = set[str]()
+    for worked in _all_worked():
+        same = written.intersection(worked.answers)
+        whole = len(same) == len(worked.answers) >= BEYOND_CHANCE
+        if whole or (2 * len(same) > len(worked.answers) and said.intersection(worked.discussions)):
+            found |= same
+    return found
+
+
+def is_demonstration(answer: Answer) -> bool:
+    ours = (worked.demonstrations for worked in _all_worked())
+    return answer.function != answer.exercise and any(answer.fingerprint in its for its in ours)
+
+
+def record_release(version: str) -> None:
+    write_json(RELEASED / f"{version}.json", [worked._asdict() for worked in _todays_worked()])
+
+
+def _todays_worked() -> list[Worked]:
+    found = []
+    for path in sorted(path for folder in SOLUTIONS for path in folder.glob("*.ipynb")):
+        cells, prose = read_notebook(path)
+        answers = [a for a in find_answers(cells, EXERCISES) if a.checked and a.fingerprint]
+        right = [a.fingerprint for a in answers if a.function == a.exercise]
+        wrong = [a.fingerprint for a in answers if a.function != a.exercise]
+        found.append(Worked(right, wrong, _discussions(prose)))
+    return found
+
+
+@cache
+def _all_worked() -> list[Worked]:
+    releases = (json.loads(path.read_bytes()) for path in RELEASED.glob("*.json"))
+    return _todays_worked() + [Worked(**worked) for release in releases for worked in release]
+
+
+def _discussions(prose: Iterable[str]) -> list[str]:
+    texts = (text for cell in prose for text in cell.split(DISCUSSION)[1:])
+    return [fingerprint_of("".join(text.split("\n\n")[0].split())) for text in texts]
+
+
+if __name__ == "__main__":
+    record_release(sys.argv[1])

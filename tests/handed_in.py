@@ -1,0 +1,56 @@
+"""Make the notebooks and exports that the tests of `grade` mark."""
+
+import csv
+import io
+import json
+import zipfile
+from pathlib import Path
+
+from lstm_da.course.exercises import LESSONS
+
+TUTORIALS = Path(__file__).parents[1] / "tutorials"
+CLIP = "def clip(gradient, limit):\n    "
+RIGHT = CLIP + "return np.clip(gradient, -limit, limit)"
+WRONG = CLIP + "return np.minimum(gradient, limit)"
+
+
+def lesson_file(lesson, worked=False):
+    return TUTORIALS / ("solutions" if worked else "") / f"{list(LESSONS)[lesson - 1]}.ipynb"
+
+
+def cells_of(lesson, worked=False):
+    cells = json.loads(lesson_file(lesson, worked).read_text(encoding="utf-8"))["cells"]
+    return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+
+
+def solved(lesson):
+    """The lesson's cells with right answers that are not word for word ours."""
+    cells = cells_of(lesson, worked=True)
+    return [f"{cell}\n    pass" if cell.startswith("def ") else cell for cell in cells]
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def rows_in(table):
+    return {row["student"]: row for row in csv.DictReader(io.StringIO(table.lstrip("\ufeff")))}
+
+
+def totals_in(table):
+    return {student: float(row["total"]) for student, row in rows_in(table).items()}

@@ -1,0 +1,212 @@
+"""Lessons and weights, feedback, the gradebook, a teacher's exercises, and losing nothing."""
+
+import re
+from pathlib import Path
+
+import pytest
+from handed_in import CLIP, RIGHT, TUTORIALS, WRONG, notebook, rows_in, totals_in, write
+
+from lstm_da.course import add_exercises, check
+from lstm_da.course.exercises import EXERCISES
+from lstm_da.course.grading.export import File
+from lstm_da.course.grading.feedback import page_names
+from lstm_da.course.grading.matching import match
+from lstm_da.course.grading.roster import read_roster
+from lstm_da.course.grading.submissions import find_students
+
+GOOD, BAD = notebook(RIGHT), notebook(WRONG)
+CANVAS = """Student,ID,SIS Login ID,Quiz (11),Gates (12),Current Score
+,,,,Manual Posting,
+    Points Possible,,,5.00,6.00,(read only)
+"Roe, Ann",101,aroe,4.50,,90
+"Roe, Ann",102,aroe2,-1,3,80
+"Ng, Bo",103,bng,,5,
+"Ng, Cy",104,cng,,EX,
+=Di,105,di,,,
+"""
+MOODLE = """First name;Last name;ID number;Email address;Assignment: GRU (Real);Course total (Real)
+Zoë;Ng;7;zng@example.org;-;1,50
+Ann;Roe;8;aroe@example.org;-;-
+Ann;Roe;9;aroe2@example.org;-;-
+Bo;Lee;10;blee@example.org;-;-
+"""
+WORKSHEET = """Identifier,Full name,Grade,Maximum Grade
+Participant 7,Al,,6
+Participant 8,Al,,6
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"one/ann/a.ipynb": GOOD, "none/ann/a.pdf": "x"}))
+
+
+def test_only_the_chosen_lessons_are_marked_and_by_their_weights(cli):
+    write(Path(), {"w.csv": "Week 4\nExercise;Weight\nclip;2,5\nlstm;9\n\ndropout;0\n"})
+    row = rows_in(cli("grade", "one", "--lessons", 6, 7, "--weights", "w.csv").out)["ann"]
+    chosen = [name for name, exercise in EXERCISES.items() if exercise.lesson in (6, 7)]
+    assert list(row) == ["student", "total", *chosen, "notes", "id"]
+    assert row["total"] == "2.5"
+    assert totals_in(cli("grade", "one", "--lessons", 6, "--out-of", 10).out) == {"ann": 1.67}
+    assert totals_in(cli("grade", "one", "--lessons", 3).out) == {"ann": 0}
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "said"),
+    [
+        ("--weights", "exercise,weight\nclipp,2", "line 2: no exercise is called 'clipp'; did you"),
+        ("--weights", "exercise,weight\nclip,-1", "line 2: the weight '-1' is not"),
+        ("--weights", "exercise;weight\nclip;1,000", "line 2: the weight '1,000' is not"),
+        ("--weights", "exercise,weight\nclip,1\nclip,2", "line 3: clip has another weight"),
+        ("--roster", "name,mark\nAnn,1", "line 1: no header row of a gradebook"),
+        ("--roster", "Student,ID\nRoe, Ann,101", "line 2: 3 cells"),
+        ("--exercises", "x = 1\ny = z", "line 2: NameError"),
+        ("--exercises", "x = 1\ndef", "line 2: invalid syntax"),
+        ("--exercises", "x = 1", "no function in it is decorated"),
+    ],
+)
+def test_a_teachers_mistake_is_named_with_its_line(option, text, said, refusal):
+    write(Path(), {"file": text})
+    assert re.search(f"file[,:] {re.escape(said)}", refusal("grade", "one", option, "file"))
+
+
+def test_an_unknown_lesson_is_refused(refusal):
+    assert "there is no lesson 42" in refusal("grade", "one", "--lessons", 42)
+
+
+def test_each_page_has_its_own_students_verdicts_as_text(cli):
+    shouting = notebook(CLIP + "raise ValueError('<script>')")
+    write(Path("in"), {"ann/a.ipynb": BAD, "b&o/a.ipynb": shouting})
+    assert cli("grade", "in", "--lessons", 6, "--feedback", "in/pages").status == 0
+    ann, bo = (Path("in/pages", name).read_text("utf-8") for name in ("ann.html", "b_o.html"))
+    for said in ("0 of 6", "✗ clip: only from above", "as dangerous as", "gradient = [["):
+        assert said in ann
+    assert "&lt;script&gt;" in bo and "<script>" not in bo and "<h1>b&amp;o" in bo
+    assert "ValueError" not in ann and "only from above" not in bo
+    again = cli("grade", "in", "--lessons", 3, "--feedback", "in/pages")
+    assert again.status == 0 and set(rows_in(again.out)) == {"ann", "b&o"}
+
+
+def test_no_two_students_get_one_page():
+    assert page_names(["a b", "A/B", "..", "a_b"]) == [
+        "a_b.html",
+        "A_B.2.html",
+        "student.html",
+        "a_b.3.html",
+    ]
+
+
+def test_the_canvas_gradebook_comes_back_with_one_column_filled_in(cli):
+    files = {
+        "roeann_102_501_a.ipynb": GOOD,
+        "roeann_101_502_a.ipynb": BAD,
+        "ngbo_103_text.html": "x",
+    }
+    write(Path("in"), files | {"ngcy_104_503_a.ipynb": GOOD, "di_999_504_a.ipynb": GOOD})
+    write(Path(), {"r.csv": CANVAS})
+    options = ["--roster", "r.csv", "--gradebook", "g.csv", "--column", "gates"]
+    status, out, err = cli("grade", "in", "--lessons", 6, *options)
+    expected = CANVAS.replace("4.50,,", "4.50,0,").replace("-1,3", "-1,1").replace("=Di", "'=Di")
+    assert status == 0
+    assert Path("g.csv").read_text("utf-8-sig") == expected
+    assert re.findall("Sent nothing: (.*)", err) == ["'=Di' 105"]
+    assert "matches no one person" in rows_in(out)["di"]["notes"]
+
+
+def test_the_moodle_gradebook_gets_no_guess_between_namesakes(cli):
+    folders = ["Zoe Ng_8_assignsubmission_file", "Ann Roe_9_assignsubmission_file"]
+    write(Path("in"), {f"{folder}/a.ipynb": GOOD for folder in folders})
+    write(Path(), {"r.csv": MOODLE.encode("cp1252")})
+    options = ["--roster", "r.csv", "--gradebook", "r.csv", "--out-of", 3]
+    err = cli("grade", "in", "--lessons", 6, *options).err
+    assert Path("r.csv").read_text("utf-8-sig") == MOODLE.replace("-;1,50", "0,5;1,50")
+    assert re.findall("Sent nothing: (.*)", err) == ["'Bo Lee'"]
+
+
+@pytest.mark.parametrize(
+    ("roster", "paths", "rows"),
+    [
+        (WORKSHEET, ["Al_8_assignsubmission_file/a"], [2]),
+        (MOODLE, ["aroe2/a", "Lee, Bo/a", "7/a"], [1, 3, 4]),
+        (CANVAS, ["T_aroe2_attempt_2027-01-01-10-00-00_a"], [4]),
+        (CANVAS, ["Bo Ng/a", "bng/a", "Cy Ng/a"], [6]),
+    ],
+)
+def test_students_are_matched_by_id_login_or_name(roster, paths, rows):
+    found = find_students([File(tuple(f"{path}.ipynb".split("/"))) for path in paths])
+    people, _ = match(found, read_roster(write(Path(), {"r.csv": roster}) / "r.csv"))
+    assert sorted(person.row for person in people.values()) == rows
+
+
+@pytest.mark.parametrize(
+    ("roster", "options", "said"),
+    [
+        (CANVAS, [], "choose one of 'Quiz (11)', 'Gates (12)' with --column"),
+        (CANVAS, ["--column", "Quiz", "--lessons", 6], "is out of 5, and the marks are out of 6"),
+        (WORKSHEET, ["--lessons", 3], "--out-of 6"),
+    ],
+)
+def test_marks_go_into_no_column_that_may_be_the_wrong_one(roster, options, said, refusal):
+    write(Path(), {"r.csv": roster})
+    assert said in refusal("grade", "one", "--roster", "r.csv", "--gradebook", "g.csv", *options)
+
+
+def test_the_example_in_the_guide_works_for_check_and_for_grade(cli, monkeypatch):
+    guide = (TUTORIALS.parent / "docs" / "teaching.md").read_text(encoding="utf-8")
+    teachers, students = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    wrapper = "import more\ndef relu_backward(z, dy): return more.relu_backward.solution(z, dy)"
+    files = {"in/ann/a.ipynb": notebook(students), "more.py": teachers}
+    files |= {"in/bo/a.ipynb": notebook("def relu_backward(z, dy): return dy")}
+    write(Path(), files | {"in/cy/a.ipynb": notebook(wrapper), "in/cy/more.py": teachers})
+    rows = rows_in(cli("grade", "in", "--exercises", "more.py").out)
+    outcomes = [row["relu_backward"] for row in rows.values()]
+    assert outcomes == ["passed", "slope forgotten", "calls our answer"]
+
+    monkeypatch.setitem(EXERCISES, "relu_backward", None)  # so that it is taken out again
+    add_exercises("more.py")
+    assert check(lambda z, dy: dy * (z > 0), "relu_backward")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "name", "said"),
+    [
+        ("(1,)", "clip", "the name clip is taken"),
+        ("[1, 2]", "f", "must be a tuple"),
+        ("(0,)", "f", "line 3: Zero"),
+    ],
+)
+def test_an_exercise_that_would_fail_the_class_is_refused(inputs, name, said, refusal):
+    source = (
+        f"from lstm_da.course.exercise import exercise\n@exercise(1, lambda rng, size: {inputs})\n"
+    )
+    write(Path(), {"more.py": source + f"def {name}(x): return 1 / x"})
+    assert said in refusal("grade", "one", "--exercises", "more.py")
+
+
+@pytest.mark.parametrize("text", [GOOD, CANVAS, "student,total,notes\nAnn,3,good", "\0\1"])
+def test_out_replaces_nothing_but_a_table_of_marks(text, refusal):
+    write(Path(), {"kept": text})
+    assert "is not a table of marks" in refusal("grade", "one", "--out", "kept")
+    assert Path("kept").read_text() == text
+
+
+def test_no_output_replaces_a_file_of_another_kind(cli, refusal):
+    write(Path(), {"r.csv": WORKSHEET, "pages/ann.html": "<p>mine"})
+    assert [cli("grade", "none", "--out", "m.csv").status for _ in range(2)] == [0, 0]
+    assert "is not a gradebook" in refusal(
+        "grade", "one", "--roster", "r.csv", "--gradebook", "m.csv"
+    )
+    assert "is not a page of feedback" in refusal("grade", "one", "--feedback", "pages")
+
+
+def test_marks_that_cannot_be_written_are_kept(cli, monkeypatch):
+    def locked(*_):
+        raise PermissionError(13, "Permission denied")
+
+    cli("grade", "none", "--out", "m.csv")
+    monkeypatch.setattr(Path, "replace", locked)
+    status, _, err = cli("grade", "one", "--out", "m.csv")
+    kept = Path(re.search("It is kept as (.*)", err)[1])
+    assert status == 1
+    assert totals_in(kept.read_text("utf-8")) == {"ann": 1}
+    assert totals_in(Path("m.csv").read_text("utf-8")) == {"ann": 0}
