@@ -60,6 +60,7 @@ def test_only_the_chosen_lessons_are_marked_and_by_their_weights(cli):
         ("--weights", "exercise,weight\nclip,1\nclip,2", "line 3: clip has another weight"),
         ("--roster", "name,mark\nAnn,1", "line 1: no header row of a gradebook"),
         ("--roster", "Student,ID\nRoe, Ann,101", "line 2: 3 cells"),
+        ("--roster", "Student,ID", "line 1: there is no student"),
         ("--exercises", "x = 1\ny = z", "line 2: NameError"),
         ("--exercises", "x = 1\ndef", "line 2: invalid syntax"),
         ("--exercises", "x = 1", "no function in it is decorated"),

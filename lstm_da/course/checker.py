@@ -32,7 +32,7 @@ class Verdict:
     exercise: str
     outcome: str
     advice: str = ""
-    example: str = ""  # an input that shows a named mistake; other advice holds its own
+    example: str = ""  # an input that fails, where the advice is a hint that shows none
 
     def __bool__(self) -> bool:
         return self.outcome == PASSED
@@ -89,6 +89,8 @@ def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tup
         if isinstance(error, NameError) and error.name in names_of_ours(exercise):
             return _explain_borrowing(str(error.name))  # importing it would not help
         given = _given(exercise, cases[len(attempts) - 1], attempts[-1])
+        if isinstance(error, Rejected):
+            return *error.args, given
         return explain_error(error, f"{exercise.reminder}\n{given}".lstrip())
 
     expected = [attempt(exercise, exercise.solution, inputs).result for inputs in cases]
@@ -140,8 +142,6 @@ def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
 
 
 def explain_error(error: BaseException, given: str) -> tuple[str, str]:
-    if isinstance(error, Rejected):
-        return error.args
     if isinstance(error, NotImplementedError) and raised_by_student(error):
         return (
             NOT_ATTEMPTED,
@@ -159,14 +159,15 @@ def explain_error(error: BaseException, given: str) -> tuple[str, str]:
 
 def _look_for_changed_inputs(
     exercise: Exercise, cases: list[Any], attempts: list[Attempt]
-) -> tuple[str, str]:
+) -> tuple[str, ...]:
     for inputs, mine in zip([] if exercise.may_change_inputs else cases, attempts, strict=False):
         for name, before, after in zip(exercise.parameters, inputs, mine.inputs_after, strict=True):
             if isinstance(before, np.ndarray | list | tuple | dict) and not same(after, before):
-                return "changes its input", (
+                advice = (
                     f"The result is right, but the caller's `{name}` is no longer what it was. "
                     "`+=`, `.update` and assigning to an index all change what was passed."
                 )
+                return "changes its input", advice, _given(exercise, inputs, mine)
     return PASSED, ""
 
 

@@ -1,6 +1,8 @@
 """Exercises that a teacher keeps in a file of their own."""
 
+import sys
 import traceback
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +25,12 @@ def read_exercises(path: Path) -> dict[str, Exercise]:
     source = read_text(path, megabytes=1)
     namespace: dict[str, Any] = {"__name__": path.stem, "__file__": str(path)}
     try:
-        exec(compile(source, str(path), "exec"), namespace)
-        made = [value for value in namespace.values() if isinstance(value, Exercise)]
-        found = {e.name: e for e in made if EXERCISES.get(e.name) is not e}
-        for exercise in found.values():
-            for inputs in exercise.cases(seed=0):
-                if len(inputs) != len(exercise.parameters) or not isinstance(inputs, tuple):
-                    wanted = ", ".join(exercise.parameters)
-                    raise TypeError(f"the inputs of {exercise.name} must be a tuple: ({wanted},)")
-                exercise.observe(exercise.solution, *inputs)
+        with redirect_stdout(sys.stderr):  # standard output may be taking the marks
+            exec(compile(source, str(path), "exec"), namespace)
+            made = [value for value in namespace.values() if isinstance(value, Exercise)]
+            found = {e.name: e for e in made if EXERCISES.get(e.name) is not e}
+            for exercise in found.values():
+                _try_out(exercise)
     except SyntaxError as error:
         raise UserError(f"{path}, line {error.lineno}: {error.msg}") from None
     except Exception as error:
@@ -43,3 +42,12 @@ def read_exercises(path: Path) -> dict[str, Exercise]:
     if taken := sorted(found.keys() & TAKEN):
         raise UserError(f"{path}: the name {taken[0]} is taken; give the exercise another")
     return found
+
+
+def _try_out(exercise: Exercise) -> None:
+    for function in (exercise.solution, *map(exercise.with_mistake, exercise.hints)):
+        for inputs in exercise.cases(seed=0):
+            if not isinstance(inputs, tuple):
+                wanted = ", ".join(exercise.parameters)
+                raise TypeError(f"the inputs of {exercise.name} must be a tuple: ({wanted},)")
+            exercise.observe(function, *inputs)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from lstm_da.course.exercises import LESSONS
+from lstm_da.course.exercises import EXERCISES, LESSONS
 from lstm_da.course.grading.export import NOTEBOOK
 
 
@@ -15,9 +15,10 @@ def _word(pattern: str) -> str:
 
 TITLES = "|".join(name[3:].replace("_", "[-_ ]?") for name in LESSONS)
 TASK = r"lessons?|week|wk|hw|homework|lab|assignment|exercises?|ps|pset|part|tutorial|notebook"
+# "03_one_step", "Lesson 3" or "hw2", with the number that a second download gets.
 LESSON = re.compile(
     rf"(?:(?:{TASK})[-_ ]?)?(?:{'|'.join(name.replace('_', '[-_ ]?') for name in LESSONS)})"
-    rf"(?:[-_]\d\d?$)?|{_word(rf'(?:{TASK})[-_ ]?[0-9][0-9]?(?:[-_ ]+(?:{TITLES}))?')}",
+    rf"(?:[- ]\d$)?|{_word(rf'(?:{TASK})[-_ ]?[0-9][0-9]?(?:[-_ ]+(?:{TITLES}))?')}",
     re.IGNORECASE,
 )
 # What browsers, Jupyter, Colab and students add to a name, and is never part of a person's.
@@ -30,7 +31,8 @@ ADDED = re.compile(rf"\(\d\d?\)|{_word(COPY_OF.replace(' ', '[-_ ]'))}|{_word(VE
 # A name that is made of these alone is about the work, and tells nothing of whose it is.
 ABOUT_THE_WORK = re.compile(
     _word(
-        f"(?:{TASK}|{TITLES}|tutorials|notebooks|labs|assignments|worked|answers?|blanks?|originals?"
+        f"(?:{'|'.join(EXERCISES)}|{TASK}|{TITLES}"
+        "|tutorials|notebooks|labs|assignments|worked|answers?|blanks?|originals?"
         "|orig|starter|templates?|handouts?|source|src|code|files|uploads?|repo|repository|project"
         "|lstm|da|main|master|course|my|mine|own|work|done|completed?|finished|old|older|new|latest"
         "|backups?|bak|archive|scratch|tmp|temp|tests?|experiments?|untitled|version|attempt|try"
@@ -64,7 +66,8 @@ def person_in_file(name: str) -> str:
     """What is left of a file's name without the lesson's, if that could be someone's."""
     stem = re.sub(rf"{NOTEBOOK}|\.\w+$", "", name)
     pieces = (_tidy(ADDED.sub(" ", piece)) for piece in LESSON.split(stem))
-    return " ".join(piece for piece in pieces if not is_about_the_work(piece))
+    person = " ".join(piece for piece in pieces if not is_about_the_work(piece))
+    return "" if is_about_the_work(re.sub(_word(r"\d\d?"), "", person)) else person
 
 
 @cache

@@ -61,7 +61,9 @@ class Roster(NamedTuple):
         for row in range(1, len(self.rows)):
             name = " ".join(self.cell(row, column) for column in self.kind.names).strip()
             its_id = "".join(re.sub(r"^\D+|\.0$", "", self.cell(row, c)) for c in self.kind.id)
-            others = {self.cell(row, column).casefold() for column in OTHER_IDS} - {""}
+            others = {
+                self.cell(row, column).casefold().removesuffix(".0") for column in OTHER_IDS
+            } - {""}
             if its_id or (name and not self.kind.id):
                 people.append(Person(row, name, its_id, others))
         return people
@@ -87,7 +89,10 @@ def read_roster(path: Path) -> Roster:
     except csv.Error as error:
         line = above + reader.line_num
         raise UserError(f"{path}, line {line}: {error}; look at its double quotes") from None
-    return Roster(path, kind, delimiter, above + 1, rows)
+    roster = Roster(path, kind, delimiter, above + 1, rows)
+    if not roster.people:
+        raise UserError(f"{path}, line {roster.line}: there is no student under the header")
+    return roster
 
 
 def is_gradebook(text: str) -> bool:

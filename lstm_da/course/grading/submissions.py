@@ -58,8 +58,8 @@ def find_students(files: Sequence[File]) -> Class:
 def _layout(files: Sequence[File]) -> tuple[str, list[Claim]]:
     """The site whose names account for most of the export, if there is one."""
     sites = {site: claim(files) for site, claim in SITES.items()}
-    site = max(sites, key=lambda site: _fit(sites[site], files))
-    if _fit(sites[site], files) > 0:
+    site = max(sites, key=lambda site: len({claim.person for claim in sites[site]}))
+    if _accounts_for_most(sites[site], files):
         return site, sites[site]
     claims = by_folders(files)
     if claims and all("submitted" in claim.file.parts[: claim.depth][-1:] for claim in claims):
@@ -68,16 +68,15 @@ def _layout(files: Sequence[File]) -> tuple[str, list[Claim]]:
     return FOLDERS if 2 * len(in_folders) > len({c.person for c in claims}) else LOOSE, claims
 
 
-def _fit(claims: list[Claim], files: Sequence[File]) -> float:
-    """How many entries a site's names explain, less how many with notebooks they leave over."""
-    entries = {claim.entry for claim in claims}
-    on_the_way = {entry[:depth] for entry in entries for depth in range(len(entry))}
-    claimed, left_over = {claim.file for claim in claims}, set()
-    for file in files:
-        if file.is_notebook and file not in claimed:
-            starts = (file.parts[:depth] for depth in range(1, len(file.parts) + 1))
-            left_over.add(next((start for start in starts if start not in on_the_way), file.parts))
-    return len(entries) - len(left_over)
+def _accounts_for_most(claims: list[Claim], files: Sequence[File]) -> bool:
+    """Whether a site's names show more people than folders and loose names show beside them."""
+    left_over = {file for file in files if file.is_notebook} - {claim.file for claim in claims}
+    if not (claims and left_over):
+        return bool(claims)
+    others = {claim.person for claim in by_folders(files) if claim.file in left_over}
+    people, places = {claim.person for claim in claims}, {claim.entry[:-1] for claim in claims}
+    # With a folder to each, these are students who kept the names that a site once gave them.
+    return not others or len(people) > max(len(others), len(places))
 
 
 def _without_nbgraders_copies(files: Sequence[File]) -> list[File]:
