@@ -11,7 +11,7 @@ from handed_in import CLIP, RIGHT, TUTORIALS, WRONG, cells_of, lesson_file, note
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.grading import worked
 from lstm_da.course.grading.answers import find_answers
-from lstm_da.course.grading.notebook import read_notebook
+from lstm_da.course.grading.notebook import Cell, read_notebook
 from lstm_da.course.grading.verdicts import best, try_answer
 from lstm_da.course.yours import your_lstm
 
@@ -131,6 +131,12 @@ def test_solutions_are_known_as_they_are_today_and_as_they_were_released(tmp_pat
     monkeypatch.setattr(worked, "SOLUTIONS", [tmp_path / "now"])
     assert copies_in(tmp_path / "before.ipynb") == exercises_of(3)
     assert copies_in(tmp_path / "now" / "3.ipynb") == exercises_of(4)
+
+
+def test_the_records_of_releases_can_still_be_read():
+    """They cannot be made again from today's lessons, so a fingerprint must never change."""
+    (answer,) = find_answers([Cell(RIGHT)], ["clip"])
+    assert answer.fingerprint in (worked.RELEASED / "0.1.0.json").read_text()
 
 
 def test_the_solutions_of_this_version_are_on_record():

@@ -123,6 +123,7 @@ SENT = "attempt_2027-01-01-10-00-00"
         (["Al/al_101_501_x", "Bo/bo_102_502_x", "Cy/x"], {"Al": 1, "Bo": 1, "Cy": 1}),
         (["al_101_501_x", L3, f"{L3} 2"], {"al": 1, f"?{L3}": 1, f"?{L3} 2": 1}),
         ([f"s_{L3}_1", f"s_{L3}_2", "lstm_step"], {"s 1": 1, "s 2": 1, "?lstm_step": 1}),
+        (["first/al_101_501_x", "late/al_101_502_x"], {"al": 2}),
         (["cs_101_2027_ann", "cs_101_2027_bo"], {"cs_101_2027_ann": 1, "cs_101_2027_bo": 1}),
         ([f"Lab 1_a_roe_{SENT}_x", f"Lab 1_a_lee_{SENT}_x"], {"a_lee": 1, "a_roe": 1}),
         ([f"Lesson 3_ann_{SENT}_x", f"Lesson 4_ann_{SENT}_x"], {"ann": 2}),

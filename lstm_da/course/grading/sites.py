@@ -67,7 +67,10 @@ def canvas(files: Sequence[File]) -> list[Claim]:
     ]
     # Students put numbers in names too, as in cs_101_2026_ann. Then all seem to be one person.
     uploads = {(claim.entry, claim.sent) for claim in claims}
-    places, numbers = {path[:-1] for path, _ in uploads}, {number for _, number in uploads}
+    places, numbers = (
+        {section_of(path[:-1]) for path, _ in uploads},
+        {number for _, number in uploads},
+    )
     alone = len({claim.person for claim in claims}) == 1
     return [] if alone and (len(places) > 1 or len(numbers) < len(uploads)) else claims
 
