@@ -203,6 +203,12 @@ def test_zips_are_opened_in_scratch_and_count_once(tmp_path):
     assert found["cy"].claims[0].file.path.is_relative_to(tmp_path / "scratch")
 
 
+def test_a_zip_is_not_lost_because_its_files_also_lie_loose(tmp_path):
+    files = {"ann.zip": zipped({f"{L3}.ipynb": "1"}), f"{L3}.ipynb": "1", "bo/a.ipynb": "2"}
+    found = found_in(tmp_path, files | {"bo.zip": zipped({"bo/a.ipynb": "3"})})
+    assert (len(found["ann"].claims), len(found["bo"].claims)) == (1, 2)
+
+
 def test_a_zip_that_is_too_large_or_damaged_still_has_a_row(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "MEGABYTES", 1)
     files = {

@@ -46,15 +46,8 @@ def list_files(export: Path, scratch: Path) -> list[File]:
         if files[0].parts == whole.parts:
             raise UserError(f"{export}: {files[0].problem}")
         return [file._replace(parts=file.parts[1:]) for file in files]
-    files = list(_walk(export, (), ()))
-    there, found = {file.parts for file in files}, []
-    for file in files:
-        inside = _opened(file, scratch, _Allowance(MEGABYTES), 0)
-        # A zip that was unpacked where it lay would count everyone twice.
-        unpacked = (file.parts[:-1] + f.parts[len(file.parts) :] for f in inside if f.path)
-        if inside == [file] or not any(f.path for f in inside) or not there.issuperset(unpacked):
-            found += inside
-    return found
+    walk = _walk(export, (), ())
+    return [f for file in walk for f in _opened(file, scratch, _Allowance(MEGABYTES), 0)]
 
 
 def _walk(folder: Path, parts: tuple[str, ...], above: tuple[Path, ...]) -> Iterator[File]:

@@ -67,10 +67,8 @@ def canvas(files: Sequence[File]) -> list[Claim]:
     ]
     # Students put numbers in names too, as in cs_101_2026_ann. Then all seem to be one person.
     uploads = {(claim.entry, claim.sent) for claim in claims}
-    places, numbers = (
-        {section_of(path[:-1]) for path, _ in uploads},
-        {number for _, number in uploads},
-    )
+    places = {section_of(path[:-1]) for path, _ in uploads}
+    numbers = {number for _, number in uploads}
     alone = len({claim.person for claim in claims}) == 1
     return [] if alone and (len(places) > 1 or len(numbers) < len(uploads)) else claims
 
@@ -142,7 +140,7 @@ def github_classroom(files: Sequence[File]) -> list[Claim]:
     """task-username, as clones or in a folder called task-submissions."""
     clones = defaultdict(list)
     for file in files:
-        if file.parts[-1] == ".git":
+        if file.parts[-1] == ".git" and not is_about_the_work(file.parts[-2]):
             clones[file.parts[:-2]].append(file.parts[-2])
     tasks = {
         folder: "-".join(_shared_start(names, "-"))

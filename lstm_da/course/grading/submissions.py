@@ -1,5 +1,6 @@
 """Decide an export's layout, and gather each student's files."""
 
+import filecmp
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -36,7 +37,7 @@ class Class(NamedTuple):
 
 
 def find_students(files: Sequence[File]) -> Class:
-    files = _without_nbgraders_copies(files)
+    files = _without_unpacked_zips(_without_nbgraders_copies(files))
     layout, claims = _layout(files)
     people = defaultdict(list)
     for claim in sorted(claims, key=lambda claim: claim.sent):
@@ -77,6 +78,25 @@ def _accounts_for_most(claims: list[Claim], files: Sequence[File]) -> bool:
     people, places = {claim.person for claim in claims}, {claim.entry[:-1] for claim in claims}
     # With a folder to each, these are students who kept the names that a site once gave them.
     return not others or len(people) > max(len(others), len(places))
+
+
+def _without_unpacked_zips(files: Sequence[File]) -> list[File]:
+    """A zip that was unpacked where it lay would count everyone twice."""
+    paths, zips = {file.parts: file.path for file in files}, defaultdict(list)
+    for file in files:
+        depths = (d for d, part in enumerate(file.parts[:-1]) if part.lower().endswith(".zip"))
+        if (depth := next(depths, None)) is not None:
+            zips[file.parts[: depth + 1]].append(file)
+    doubles = set()
+    for place, inside in zips.items():
+        members = [File(file.parts[len(place) :], file.path) for file in inside]
+        pairs = ((file.path, paths.get(place[:-1] + file.parts)) for file in members)
+        # Where only the zip's own name shows an owner, it has to stay.
+        if all(a and b and filecmp.cmp(a, b, shallow=False) for a, b in pairs) and by_folders(
+            members
+        ):
+            doubles.update(inside)
+    return [file for file in files if file not in doubles]
 
 
 def _without_nbgraders_copies(files: Sequence[File]) -> list[File]:
