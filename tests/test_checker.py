@@ -17,7 +17,7 @@ from lstm_da.training import optimisers
 def test_the_course_is_as_large_as_promised():
     assert len(EXERCISES) >= 30
     assert sum(len(exercise.hints) for exercise in EXERCISES.values()) >= 50
-    assert {exercise.lesson for exercise in EXERCISES.values()} == set(range(1, 10))
+    assert {exercise.lesson for exercise in EXERCISES.values()} == set(range(1, 12))
 
 
 @pytest.mark.parametrize("name", EXERCISES)

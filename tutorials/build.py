@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 HERE = Path(__file__).parent
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION$", re.M | re.S)
 ANSWER = re.compile(r"\n*<!-- answer -->\n(.*?)\n<!-- end -->", re.S)
+GUESS = re.compile(r'^(guess\("\w+", )"\w"', re.M)
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -28,7 +29,9 @@ def generate(source: Path, worked: bool) -> NotebookNode:
         cell.source = SOLUTION.sub(r"\2" if worked else r"\1raise NotImplementedError", cell.source)
         cell.source = ANSWER.sub(r"\n\n> **Answer.** \1" if worked else "", cell.source)
         if worked:  # these lie one folder further down
-            cell.source = cell.source.replace("](../", "](../../")
+            cell.source = re.sub(r"\]\((?=\.\./|[\w/]+\.py)", "](../", cell.source)
+        else:
+            cell.source = GUESS.sub(r'\1"?"', cell.source)
     return notebook
 
 
@@ -55,7 +58,7 @@ def execute(notebook: NotebookNode, worked: bool) -> None:
     for cell in notebook.cells:
         if any(output.get("name") == "stderr" for output in cell.get("outputs", [])):
             sys.exit(f"this cell wrote to standard error:\n{cell.source}\n{cell.outputs}")
-        if cell.source.startswith("check("):
+        if cell.source.startswith(("check(", "guess(")):
             verdict = cell.outputs[-1].data["text/plain"]
             if not verdict.startswith("✓" if worked else "○"):
                 sys.exit(verdict)
@@ -63,7 +66,7 @@ def execute(notebook: NotebookNode, worked: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("lessons", nargs="*", type=int, default=range(1, 10))
+    parser.add_argument("lessons", nargs="*", type=int, default=range(1, 12))
     parser.add_argument("--check", action="store_true")
     arguments = parser.parse_args()
     for lesson in arguments.lessons:

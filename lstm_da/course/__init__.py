@@ -2,6 +2,7 @@
 
 from lstm_da.course.checker import check, mine_or_ours
 from lstm_da.course.extra import add_exercises
+from lstm_da.course.questions import guess
 from lstm_da.nn.gradcheck import check_gradients
 
-__all__ = ["add_exercises", "check", "check_gradients", "mine_or_ours"]
+__all__ = ["add_exercises", "check", "check_gradients", "guess", "mine_or_ours"]

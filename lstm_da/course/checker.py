@@ -1,5 +1,6 @@
 """Check an exercise, and say what is wrong with it."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -73,15 +74,24 @@ def check_exercise(exercise: Exercise, function: Function, seed: int | None = 0)
     return verdict
 
 
-def mine_or_ours(function: Function) -> Function:
-    """Your function if it passes its check, and otherwise ours, so that the lesson can go on."""
-    verdict = check(function)
-    print(
-        f"Using your {verdict.exercise}."
-        if verdict
-        else f"Using our {verdict.exercise} until yours passes."
-    )
-    return function if verdict else EXERCISES[verdict.exercise].solution
+def mine_or_ours(*functions: Function) -> Any:
+    """Your function if it passes its check, and otherwise ours, so that the lesson can go on.
+
+    Given several, it returns as many.
+    """
+    verdicts = [check(function) for function in functions]
+    passed = {v.exercise: function for v, function in zip(verdicts, functions, strict=True) if v}
+    return filled_in([verdict.exercise for verdict in verdicts], passed, "yours passes")
+
+
+def filled_in(names: Sequence[str], passed: Mapping[str, Function], until: str) -> Any:
+    """The student's function or else ours for each name, with a word on which are whose."""
+    if passed:
+        print(f"Using your {', '.join(name for name in names if name in passed)}.")
+    if ours := [name for name in names if name not in passed]:
+        print(f"Using our {', '.join(ours)} until {until}.")
+    functions = [passed.get(name) or EXERCISES[name].solution for name in names]
+    return functions[0] if len(names) == 1 else functions
 
 
 def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tuple[str, ...]:

@@ -1,29 +1,34 @@
-"""Bring the LSTM that a student wrote in lesson 4 into a later lesson."""
+"""Bring what a student wrote in one lesson into a later one."""
 
 from pathlib import Path
+from typing import Any
 
+from lstm_da.course.checker import filled_in
 from lstm_da.course.exercise import Function
-from lstm_da.course.exercises import EXERCISES
+from lstm_da.course.exercises import EXERCISES, LESSONS
 from lstm_da.course.grading.answers import find_answers
 from lstm_da.course.grading.notebook import read_notebook
 from lstm_da.course.grading.verdicts import try_answer
 from lstm_da.errors import UserError
 
-PARTS = ("hand_to_autograd", "lstm", "lstm_backward")
+
+def yours(*names: str, notebook: str | Path | None = None) -> Any:
+    """Your answers to these exercises of one lesson, from its saved notebook beside this one.
+
+    Ours stands in for any that does not pass. Given one name, it returns one function.
+    """
+    path = Path(notebook or f"{LESSONS[EXERCISES[names[0]].lesson - 1]}.ipynb")
+    try:
+        answers = find_answers(read_notebook(path).cells, names)
+    except (OSError, UserError):
+        print(f"Could not read {path}.")
+        answers = []
+    tried = (try_answer(EXERCISES[answer.exercise], answer, path.parent) for answer in answers)
+    passed = {verdict.exercise: function for verdict, function in tried if verdict and function}
+    return filled_in(names, passed, f"yours passes in {path}, and that is saved")
 
 
 def your_lstm(notebook: str | Path) -> Function:
-    """The LSTM in a saved notebook, ready for autograd. Ours stands in for any part that fails."""
-    try:
-        answers = find_answers(read_notebook(Path(notebook)).cells, PARTS)
-    except (OSError, UserError):
-        print(f"Could not read {notebook}.")
-        answers = []
-    tried = (try_answer(EXERCISES[a.exercise], a, Path(notebook).parent) for a in answers)
-    yours = {verdict.exercise: function for verdict, function in tried if verdict}
-    join, forward, backward = (yours.get(name) or EXERCISES[name].solution for name in PARTS)
-    if ours := [name for name in PARTS if name not in yours]:
-        print(f"Using our {', '.join(ours)} until yours pass in {notebook} and it is saved.")
-    else:
-        print(f"Using your LSTM from {notebook}.")
+    """The LSTM of lesson 4, ready for autograd."""
+    join, forward, backward = yours("hand_to_autograd", "lstm", "lstm_backward", notebook=notebook)
     return join(forward, backward)

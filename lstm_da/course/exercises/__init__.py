@@ -3,30 +3,37 @@
 from lstm_da.course.exercise import Exercise
 from lstm_da.course.exercises import (
     acts,
+    adam,
+    cells,
     comparison,
     context,
     directions,
     gradients,
     one_step,
+    own_model,
+    plain_rnn,
     sharing,
+    steps_back,
     tagger,
     through_time,
 )
 
-LESSONS = {
-    "01_dialog_acts": acts,
-    "02_gradients": gradients,
-    "03_one_step": one_step,
-    "04_through_time": through_time,
-    "05_both_directions": directions,
-    "06_tagger": tagger,
-    "07_context": context,
-    "08_sharing": sharing,
-    "09_comparison": comparison,
-}
-EXERCISES = {
-    name: value
-    for module in LESSONS.values()
-    for name, value in vars(module).items()
-    if isinstance(value, Exercise)
-}
+LESSONS = (
+    "01_dialog_acts",
+    "02_gradients",
+    "03_one_step",
+    "04_through_time",
+    "05_both_directions",
+    "06_tagger",
+    "07_context",
+    "08_sharing",
+    "09_comparison",
+    "10_why_gates",
+    "11_your_own_model",
+)
+_FILES = (
+    *(acts, gradients, plain_rnn, one_step, steps_back, through_time, directions, tagger, adam),
+    *(context, sharing, comparison, cells, own_model),
+)
+_FOUND = [value for file in _FILES for value in vars(file).values() if isinstance(value, Exercise)]
+EXERCISES = {found.name: found for found in sorted(_FOUND, key=lambda found: found.lesson)}
