@@ -36,6 +36,8 @@ def call(function: Function, *inputs: Any) -> Any:
 
 def same(got: Any, expected: Any) -> bool:
     """Equal but for rounding. Lists, tuples and arrays are interchangeable."""
+    if callable(expected):
+        return got is expected
     if isinstance(expected, Mapping):
         keys_agree = isinstance(got, Mapping) and got.keys() == expected.keys()
         return keys_agree and all(same(got[key], expected[key]) for key in expected)
