@@ -1,22 +1,21 @@
 """The bundled model in live use: one turn, a cold start, and a long monologue.
 
-python benchmarks/live.py
+python benchmarks/live.py [--json]
 """
 
 import subprocess
 import sys
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, starmap
 
 import peer
 import torch
 from threadpoolctl import threadpool_limits
-from timing import in_own_process, interleaved, machine
+from timing import in_own_process, interleaved, report
 
 import lstm_da
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.models.sharing import tagger_of
-from lstm_da.views.table import markdown
 
 TYPICAL = 15  # words: the mean length of a turn in SwDA
 MONOLOGUE = """
@@ -55,17 +54,26 @@ def cold_start() -> dict[str, float]:
     return interleaved(rivals, [b"A: so did you find the place\n"], 10)
 
 
+def whole_file() -> dict[str, float]:
+    """`tag`, which works in batches, against the same turns heard one at a time."""
+    model = lstm_da.load()
+    turns = [(t.speaker, " ".join(t.words)) for call in load_corpus().test for t in call.turns]
+    rivals = {"ours": model.tag, "peer": lambda turns: list(starmap(model.listen().hear, turns))}
+    return interleaved(rivals, [turns], 3)
+
+
 def main() -> None:
-    rows = [["", "ours, ms", "peer, ms", "ratio"]]
-    for name, s in {"a 15-word turn": one_turn(), "cold start": cold_start()}.items():
+    rows = [["", "ours, ms", "peer, ms", "ours over peer"]]
+    timed = {"a 15-word turn": one_turn(), "cold start": cold_start(), "a whole file": whole_file()}
+    for name, s in timed.items():
         rows.append(
-            [name, *(f"{1000 * x:.3g}" for x in s.values()), f"{s['ours'] / s['peer']:.1f}×"]
+            [name, *(f"{1000 * x:.1f}" for x in s.values()), f"{s['ours'] / s['peer']:.2f}"]
         )
-    print(markdown(rows), end="\n\n")
     for words in (10_000, 100_000):
         seconds, peak = in_own_process(MONOLOGUE, words)
-        print(f"A monologue of {words:,} words: {float(seconds):.1f} s, {peak:.0f} MB")
-    print(f"{machine()}, PyTorch {torch.__version__}")
+        label = f"a monologue of {words:,} words, in {peak:.0f} MB"
+        rows.append([label, f"{1000 * float(seconds):,.0f}", "", ""])
+    report(rows)
 
 
 if __name__ == "__main__":

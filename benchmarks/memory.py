@@ -1,6 +1,6 @@
 """Peak memory of training Model 3 at the paper's sizes, each side in a process of its own.
 
-python benchmarks/memory.py SWDA
+python benchmarks/memory.py SWDA [--json]
 """
 
 import argparse
@@ -9,9 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from problem import weights_and_batches
-from timing import in_own_process, machine
-
-from lstm_da.views.table import markdown
+from timing import in_own_process, report
 
 BATCHES = 10
 LOAD = f"""
@@ -31,6 +29,7 @@ SIDES = {
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("corpus", metavar="SWDA")
+    parser.add_argument("--json", action="store_true")
     weights, epoch = weights_and_batches(parser.parse_args().corpus)
     # An epoch's peak comes with its longest turns (padded) or its most words (packed).
     batches = [
@@ -44,7 +43,7 @@ def main() -> None:
         for name, prepare_side in SIDES.items():
             programs = (f"{LOAD}{prepare_side}\n{end}" for end in ("", "list(map(step, batches))"))
             rows.append([name, *(f"{in_own_process(code, file)[1]:.0f}" for code in programs)])
-    print(f"{markdown(rows)}\n\n{machine()}")
+    report(rows)
 
 
 if __name__ == "__main__":

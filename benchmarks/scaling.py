@@ -1,13 +1,11 @@
 """Time and peak memory as the training set grows, each size in a process of its own.
 
-python benchmarks/scaling.py SWDA [--recipe quick|paper]
+python benchmarks/scaling.py SWDA [--recipe quick|paper] [--json]
 """
 
 import argparse
 
-from timing import in_own_process, machine
-
-from lstm_da.views.table import markdown
+from timing import in_own_process, report
 
 ONE_EPOCH = """
 import sys, time
@@ -27,6 +25,7 @@ print(len(data.train.ids), time.perf_counter() - began)
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("corpus", metavar="SWDA")
+    parser.add_argument("--json", action="store_true")
     parser.add_argument("--recipe", choices=["quick", "paper"], default="quick")
     arguments = parser.parse_args()
     rows = [["conversations", "words", "seconds an epoch", "µs a word", "peak MB"]]
@@ -35,7 +34,7 @@ def main() -> None:
         words, seconds = map(float, printed.split())
         figures = f"{words:,.0f}", f"{seconds:.1f}", f"{1e6 * seconds / words:.0f}", f"{peak:.0f}"
         rows.append([str(size), *figures])
-    print(f"{markdown(rows)}\n\n{machine()}")
+    report(rows)
 
 
 if __name__ == "__main__":

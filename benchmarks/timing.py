@@ -1,5 +1,6 @@
 """Time rivals in turn, so that a slow spell of the machine falls on all of them alike."""
 
+import json
 import platform
 import subprocess
 import sys
@@ -9,6 +10,9 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_info
+
+from lstm_da.views.table import Table, markdown
 
 
 def interleaved(
@@ -41,6 +45,15 @@ def machine() -> str:
         if cpu.exists()
         else ""
     )
+    blas = next((found for found in threadpool_info() if found["user_api"] == "blas"), {})
+    kernel = " ".join(blas.get(key) or "" for key in ("internal_api", "version", "architecture"))
     return (
-        f"{name or platform.machine()}, Python {platform.python_version()}, NumPy {np.__version__}"
+        f"{name or platform.machine()}, Python {platform.python_version()}, "
+        f"NumPy {np.__version__} (BLAS: {kernel.strip() or 'unknown'})"
     )
+
+
+def report(rows: Table) -> None:
+    """Print the table, or with --json, what docs/build.py makes it from."""
+    record = {"rows": rows, "machine": machine()}
+    print(json.dumps(record) if "--json" in sys.argv else f"{markdown(rows)}\n\n{machine()}")

@@ -97,17 +97,21 @@ def claim_of_history() -> str:
 
 def speed() -> str:
     found = _json("speed.json")
-    targets = {"ragged": "4×", "equal": "1×", "sorted": "", "train_step": "3×"}
-    rows = [["words a second", "ours", "PyTorch packed", "PyTorch padded", "ratio", "target"]]
-    for name, target in targets.items():
-        speeds = (f"{found['words_a_second'][name][s]:,.0f}" for s in ("ours", "packed", "padded"))
-        rows.append([f"`{name}`", *speeds, f"{found[name]:.2f}×", target])
+    rows = [["words a second", "ours", "PyTorch packed", "PyTorch padded", "ratio"]]
+    for name, sides in found["words_a_second"].items():
+        speeds = (f"{sides[side]:,.0f}" for side in ("ours", "packed", "padded"))
+        rows.append([f"`{name}`", *speeds, f"{found[name]:.2f}×"])
     return (
-        f"{markdown(rows)}\n\n`ragged` reaches {found['limit']:.0%} of the `limit` "
-        f"(target: 50%), and its `products` alone reach {found['products']:.0%}. It is "
+        f"{markdown(rows)}\n\n`ragged` reaches {found['limit']:.0%} of the `limit`, "
+        f"and its `products` alone reach {found['products']:.0%}. It is "
         f"{found['over_autograd']:.0f} times as fast as the LSTM that autograd differentiates.\n"
         f"Measured on {found['machine']}."
     )
+
+
+def benchmark(name: str) -> str:
+    found = _json(f"{name}.json")
+    return f"{markdown(found['rows'])}\n\nMeasured on {found['machine']}."
 
 
 def bundled(*kinds: str) -> str:
@@ -122,35 +126,57 @@ def bundled(*kinds: str) -> str:
     return markdown(rows)
 
 
-def ablation(size: str) -> str:
-    """Each seed with every addition, then the change from their mean without each addition."""
-    runs = _json("bundled", f"ablation-{size}.json")["runs"]
+def sentences() -> str:
+    rows = [["strict seg., punctuated", "cut at every sentence end", "the model"]]
+    for name, found in _json("bundled", "card.json")["sentences"].items():
+        rows.append([name, f"{found['baseline']:.1f}", f"{found['model']:.1f}"])
+    return markdown(rows)
+
+
+def quotations() -> str:
+    card = _json("bundled", "card.json")
+    rows = [["SwDA dev set", *list(COLUMNS.values())[:3]]]
+    for text in card["dev"]:
+        for key, rule in {"dev": "without the rule", "tag": "with the rule"}.items():
+            rows.append([f"{text} text, {rule}", *cells([card[key][text]])[:3]])
+    found = card["quotations"]
+    return (
+        f"{markdown(rows)}\n\nWith the rule, {found['percent']:.1f}% of the {found['segments']} "
+        "segments of the model-written turns in `data/fluent.txt` come out as quotations. None is "
+        "one. The 12 words were chosen on those same turns."
+    )
+
+
+ADDITIONS = {
+    "both-texts": "two batches in five keep some or all of their punctuation",
+    "surest-cuts": "minimum-Bayes-risk decoding: a turn's boundaries are chosen together",
+    "second-reading": "the classifier also reads the segment alone, with a BiLSTM of its own",
+    "word-dropout": "word dropout: from 4% of the commonest words to half of the rarest",
+    "markup": "an auxiliary loss: which marks the transcriber put after each word",
+    "word-acts": "an auxiliary loss: the act of each word's segment",
+    "turn-states": "the classifier takes a segment's states from the pass over the whole turn",
+    "echoes": "repetition features: where a word or a pair of words is said again",
+    "pooling": "max pooling over the second reading",
+    "speaker": "the classifier is told when the speaker changes",
+    "shortcut": "a skip connection round the history LSTM",
+    "tagger-weight": "loss weighting: the tagger's mean loss counts 15 times",
+    "weight-decay": "weight decay",
+}
+
+
+def ablation() -> str:
+    runs = _json("bundled", "ablation-full.json")["runs"]
     rates = {COLUMNS[name]: ("plain", name) for name in list(COLUMNS)[:3]}
-    rates["strict joint, punctuated"] = "punctuated", "strict.joint"
-    losses = {"tagger's loss": "segmentation", "classifier's loss": "recognition"}
+    rates["joint, punctuated"] = "punctuated", "strict.joint"
 
-    def means(some: list[dict[str, Any]]) -> tuple[np.ndarray, np.ndarray]:
-        return (
-            np.mean([[figure(r[text], name) for text, name in rates.values()] for r in some], 0),
-            np.mean([[r["losses"][task] for task in losses.values()] for r in some], 0),
-        )
+    def means(without: str) -> np.ndarray:
+        some = [run for run in runs if run["without"] == without]
+        return np.mean([[figure(r[text], name) for text, name in rates.values()] for r in some], 0)
 
-    by_name = {run["without"]: [r for r in runs if r["without"] == run["without"]] for run in runs}
-    whole = by_name.pop("")
-    rate, loss = means(whole)
-
-    def change(label: str, some: list[dict[str, Any]]) -> list[str]:
-        new_rate, new_loss = means(some)
-        points, shares = new_rate - rate, new_loss / loss - 1
-        return [label, *(f"{x:+z.1f}" for x in points), *(f"{x:+z.1%}" for x in shares)]
-
-    rows = [
-        [f"dev, {size} size", *rates, *losses],
-        ["all additions, mean", *(f"{x:.1f}" for x in rate), *(f"{x:#.3g}" for x in loss)],
-        *(change(f"all additions, seed {run['seed']}", [run]) for run in whole),
-    ]
-    for name, some in by_name.items():
-        rows.append(change("without " + ", ".join(f"`{part}`" for part in name.split("+")), some))
+    rows = [["without", "what it is", *rates]]
+    for name in dict.fromkeys([*ADDITIONS, *(run["without"] for run in runs if run["without"])]):
+        label = (name, ADDITIONS[name]) if name in ADDITIONS else ("six", name.replace("+", ", "))
+        rows.append([*label, *(f"{change:+z.1f}" for change in means(name) - means(""))])
     return markdown(rows)
 
 
@@ -161,8 +187,9 @@ def _percent(*figures: float | None) -> list[str]:
 def acts() -> str:
     rows = [["act", "name", "segments", "precision", "recall"]]
     for act, found in _json("bundled", "card.json")["acts"].items():
-        figures = _percent(found["count"], found["precision"], found["recall"])
-        rows.append([f"`{act}`", act_names()[act], *figures])
+        if found["segments"]:
+            figures = _percent(found["segments"], found["precision"], found["recall"])
+            rows.append([f"`{act}`", act_names()[act], *figures])
     return markdown(rows)
 
 

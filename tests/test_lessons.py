@@ -1,0 +1,63 @@
+"""What the lessons' sources must keep to. tutorials/build.py runs them."""
+
+import ast
+import re
+from collections import Counter
+from pathlib import Path
+from symtable import symtable
+
+import pytest
+
+from lstm_da.course import guess
+from lstm_da.course.exercises import EXERCISES
+from lstm_da.course.questions import ANSWERS
+
+SOURCES = sorted((Path(__file__).parents[1] / "tutorials" / "source").glob("*.md"))
+
+
+def cells_of(source):
+    code = re.findall(r"```python\n(.*?)```", source.read_text(encoding="utf-8"), re.DOTALL)
+    return [re.sub(r"(?m)^%.*", "", cell) for cell in code]
+
+
+def bound_and_borrowed(cell):
+    """The global names that a cell sets, and those that it takes from other cells."""
+    table = symtable(cell, "cell", "exec")
+    bound = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+    used, scopes = set(), [table]
+    for scope in scopes:
+        scopes += scope.get_children()
+        used |= {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
+    return bound, used - bound
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
+def test_cells_can_be_run_again_in_any_order(source):
+    cells = cells_of(source)
+    bound, borrowed = zip(*map(bound_and_borrowed, cells), strict=True)
+    borrowed, times_set = set().union(*borrowed), Counter(n for names in bound for n in names)
+    assert not {name for name in borrowed if times_set[name] > 1}
+
+    # A choice between the student's function and ours would go stale in another cell.
+    statements = [s for cell in cells for s in ast.parse(cell).body if isinstance(s, ast.Assign)]
+    chosen = [s.targets[0] for s in statements if "mine_or_ours(" in ast.unparse(s.value)]
+    assert not borrowed & {n.id for t in chosen for n in ast.walk(t) if isinstance(n, ast.Name)}
+
+
+def test_every_exercise_and_question_stands_in_its_lesson():
+    checked, asked = {}, []
+    for number, source in enumerate(SOURCES, start=1):
+        code = "".join(cells_of(source))
+        checked |= dict.fromkeys(re.findall(r"(?m)^check\((\w+)\)", code), number)
+        asked += (its := re.findall(r'(?m)^guess\("(\w+)", "(\w)"\)', code))
+        assert len(its) >= 2
+        assert "\nprogress()\n" in code
+    assert checked == {name: exercise.lesson for name, exercise in EXERCISES.items()}
+    assert dict(asked) == {name: letter for name, (letter, _) in ANSWERS.items()}
+
+
+def test_a_question_gives_nothing_away_until_it_is_answered():
+    _, why = ANSWERS["adam_scale"]
+    assert why not in repr(guess("adam_scale", "?"))
+    assert why in repr(guess("adam_scale", "a")) and not guess("adam_scale", "a")
+    assert guess("adam_scale", "(C)")
