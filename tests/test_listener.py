@@ -1,5 +1,6 @@
 """From written turns to segments: sentence ends, quotations, batches and the forms of a turn."""
 
+import json
 from itertools import accumulate
 from pathlib import Path
 
@@ -92,3 +93,12 @@ def test_the_version_is_printed(cli, capsys):
     with pytest.raises(SystemExit):
         cli("--version")
     assert capsys.readouterr().out.startswith("lstm-da 0.")
+
+
+def test_the_command_labels_rows_that_are_already_cut(cli, tmp_path):
+    (tmp_path / "cut.csv").write_text(
+        "speaker,text\nA,Hi. Do you have a dog?\nB,Yes.\nB,He is old."
+    )
+    rows = cli("tag", tmp_path / "cut.csv", "--segmented", "--format", "jsonl").out.splitlines()
+    found = [(row["text"], row["act"]) for row in map(json.loads, rows)]
+    assert found == [("Hi. Do you have a dog?", "qy"), ("Yes.", "ny"), ("He is old.", "sd")]

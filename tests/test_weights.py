@@ -56,8 +56,9 @@ def test_init_trains_the_model_that_was_asked_for(
     assert new.training["recipe"]["balance"] == (None if model == "best" else 1)
 
 
-def test_results_in_format_1_still_open():
-    assert "| Model 2 " in report(read_results(FORMAT_1))
+@pytest.mark.parametrize(("folder", "row"), [(FORMAT_1, "Model 2"), (FORMAT_2, "Model 2, rnn")])
+def test_stored_results_still_open(folder, row):
+    assert f"| {row} " in report(read_results(folder))
 
 
 def test_a_saved_model_remembers_its_text_setting(cli, refusal, small_folder, tmp_path):
