@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 import lstm_da
 from lstm_da.corpus.tokens import tokenise
-from lstm_da.model import BUNDLED, LONGEST
+from lstm_da.listener import LONGEST
+from lstm_da.model import BUNDLED
 
 MODEL = lstm_da.load()
 TALK = [("A", "okay so did you find the place"), ("B", "yes we did it was easy"), ("A", "oh good")]
@@ -71,7 +72,7 @@ def test_a_long_monologue_is_read_in_pieces_and_loses_nothing(practice, monkeypa
     listener, read = MODEL.listen(), []
     predict = listener._predict
     monkeypatch.setattr(
-        listener, "_predict", lambda ids, new: read.append(len(ids)) or predict(ids, new)
+        listener, "_predict", lambda turns: read.extend(turns.lengths) or predict(turns)
     )
     segments = listener.hear("A", " ".join(words))
     assert " ".join(segment.text for segment in segments).split() == words
