@@ -424,3 +424,19 @@ def test_questions_and_answers_in_court(turns_of):
 def test_a_title_above_a_table_or_captions_is_named(text, tmp_path):
     (tmp_path / "t.txt").write_text(f"Bus Talk\n\n{text}")
     assert read_transcript(tmp_path / "t.txt")[2] == ["Bus Talk"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        (
+            "**Host:** Welcome.\n\nAnd more: lots.\n\n**Guest:** Thanks.\n\n**Host:** Sure.",
+            "And more",
+        ),
+        ("Yes\nI think so.\nNo\nNot at all.", "Yes"),
+    ],
+)
+def test_in_doubt_a_label_is_speech(text, kept, tmp_path):
+    (tmp_path / "talk.txt").write_text(text)
+    (turns,) = read_transcript(tmp_path / "talk.txt")[0].values()
+    assert kept in " ".join(row.text for turn in turns for row in turn)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from statistics import median_low
 
+from lstm_da.corpus.sentences import OPENERS
 from lstm_da.transcripts.rows import KNOWN, PATTERN, Row
 
 COLON, DASH, BARE = "Name: words", "Name - words", "Name above words"
@@ -40,16 +41,20 @@ def _speakers(layout: str, lines: list[Row]) -> Matches:
     prose = sum(c.isupper() - c.islower() for c in re.findall(r"[.?!] (\w)", " ".join(said))) > 0
     plain = {lines[i].opens for i in range(min(found, default=0), len(lines)) if i not in found}
     case_of = {name: name.isupper() - name.islower() for name in uses}
-    looks = {i: (case_of[names[i]], lines[i].opens, bool(stamp_of(found[i]))) for i in found}
+    marks = {
+        i: (bool(stamp_of(match)), "**" in match[0][: match.start("words")])
+        for i, match in found.items()
+    }
+    looks = {i: (case_of[names[i]], lines[i].opens, *marks[i]) for i in found}
     usual = [median_low(column) for column in zip(*looks.values(), strict=True)]
     labels: Matches = {}
     for i, name in names.items():
         line, wordy, under_name = lines[i], wordiness(name), i - 1 in labels and not said[i - 1]
         once = uses[name] < 2 + wordy or (under_name and name not in free)
-        # Unlike most labels, is it in smaller letters, inside a paragraph, or without a time?
-        case, place, stamp = (own < other for own, other in zip(looks[i], usual, strict=True))
+        # Unlike most labels, is it in smaller letters, in a paragraph, or without time or bold?
+        case, place, *bare = (own < other for own, other in zip(looks[i], usual, strict=True))
         runs_on = 2 * said[i][:1].islower() + bool(i and BROKEN.match(f"{said[i - 1]}\n{said[i]}"))
-        doubt = case + place * (1 if said[i] else 2) + 2 * (under_name + wordy) + 4 * stamp
+        doubt = case + place * (1 if said[i] else 2) + 2 * (under_name + wordy) + 4 * any(bare)
         # Where every line in this place has a label, it takes twice the doubt to lose one.
         room = 2 if line.opens in plain or (plain and len(found) == 1) else 4
         if layout == BARE:  # nothing marks it as a name but the speech right under it
@@ -71,7 +76,8 @@ def _is_structure(layout: str, labels: Matches, lines: list[Row]) -> bool:
         every = list(labels) == [i for i in range(first, len(lines)) if lines[i].opens]
         dense = recurring and lines[first].opens and len(labels) * (2 if lower else 4) >= len(lines)
         ended = sum(bool(ENDED.search(lines[i - 1].text)) for i in labels) >= 0.8 * len(labels)
-        framed = layout == BARE and (every or (at_top and ended and (not first or recurring > 1)))
+        named = recurring > 1 if first else not uses.keys() <= OPENERS  # "Yes" and "No" are not
+        framed = layout == BARE and (every or (at_top and ended and named))
         return len(labels) > 1 and (framed or bool(dense and at_top and len(uses) > 1))
     if len(labels) == 1:
         marked = labels[first]["name"].isupper() or re.match(r"\W?0", stamp_of(labels[first]))
