@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lstm_da.files import PACKAGE
 from lstm_da.listener import Listener, Tagged
 from lstm_da.saving.weights import Stored, save_weights
+
+if TYPE_CHECKING:
+    from lstm_da.explain.page import Page
 
 BUNDLED = PACKAGE / "bundled.npz"
 
@@ -29,6 +32,14 @@ class Model(Stored):
     def label(self, turns: Iterable[tuple[str, Iterable[str]]]) -> Tagged:
         """Label a conversation that is already cut, given as (speaker, segments) for each turn."""
         return self.listen().label_all(turns)
+
+    def explain(self, turns: Iterable[Any], name: str = "") -> "Page":
+        """Look inside as it tags a few turns. A notebook shows the page, and `save` writes it."""
+        # Imported here so that a model that only tags does not wait for them.
+        from lstm_da.explain.explanation import explain
+        from lstm_da.explain.page import Page
+
+        return Page(explain(self, turns), name)
 
     def listen(self) -> Listener:
         """Begin a conversation that will arrive one turn at a time."""

@@ -3,7 +3,7 @@
 from argparse import Action, ArgumentParser
 from typing import Any
 
-from lstm_da.cli.arguments import course, tagging, training
+from lstm_da.cli.arguments import course, explain, tagging, training
 
 
 def parser() -> ArgumentParser:
@@ -14,7 +14,7 @@ def parser() -> ArgumentParser:
     def command(name: str, job: str) -> ArgumentParser:
         return commands.add_parser(name, help=job, description=job)
 
-    for group in (tagging, training, course):
+    for group in (tagging, explain, training, course):
         group.add_commands(command)
     return top
 

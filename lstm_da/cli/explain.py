@@ -1,0 +1,50 @@
+"""`lstm-da explain`"""
+
+import sys
+from argparse import Namespace
+from itertools import accumulate, takewhile
+
+import lstm_da
+from lstm_da.corpus.tokens import tokenise
+from lstm_da.errors import UserError
+from lstm_da.explain.document import require_place_for_page
+from lstm_da.explain.explanation import MOST_WORDS
+from lstm_da.explain.trace import Unexplainable
+from lstm_da.transcripts.read import read_transcript
+
+
+def run(arguments: Namespace) -> None:
+    conversations = read_transcript(arguments.file).conversations
+    name = arguments.conversation or next(iter(conversations))
+    if name not in conversations:
+        raise UserError(
+            f"{arguments.file}: has no conversation {name!r}; "
+            f"its first is {next(iter(conversations))!r}"
+        )
+    turns = _chosen(conversations[name], arguments.turns, str(arguments.file))
+    require_place_for_page(arguments.out)
+
+    model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)
+    try:
+        model.explain(turns, name).save(arguments.out)
+    except Unexplainable as error:
+        raise UserError(f"{arguments.weights}: {error}") from None
+    if len(conversations) > 1 and not arguments.conversation:
+        print(f"This is {name!r}; --conversation chooses another.", file=sys.stderr)
+    print(f"Wrote {arguments.out}: open it in a browser.", file=sys.stderr)
+
+
+def _chosen(turns: list[tuple[str, str]], wanted: slice, file: str) -> list[tuple[str, str]]:
+    """The wanted turns. If they are too many, say how many would do."""
+    first = wanted.start
+    if not (chosen := turns[wanted]):
+        raise UserError(f"{file}: has no turn {first}; its turns are 0-{len(turns) - 1}")
+    totals = accumulate(len(tokenise(text)[0]) for _, text in chosen)
+    fitting = len(list(takewhile(lambda words: words <= MOST_WORDS, totals)))
+    if fitting < len(chosen):
+        advice = f"choose a part, such as --turns {first}-{first + fitting - 1}"
+        raise UserError(
+            f"{file}: is over explain's limit of {MOST_WORDS} words; "
+            + (advice if fitting else f"so is turn {first} alone, so put a part of it in a file")
+        )
+    return chosen

@@ -1,0 +1,102 @@
+"""Lay out an explanation's numbers for the browser."""
+
+import base64
+import re
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from lstm_da.corpus.sentences import CUT, NO_CUT
+from lstm_da.corpus.vocabulary import UNKNOWN
+from lstm_da.explain.decisions import Decision
+from lstm_da.explain.document import STATIC, Document
+from lstm_da.explain.explanation import Explanation
+from lstm_da.explain.lstms import VALUES, Reader
+from lstm_da.listener import Listener
+from lstm_da.views.colours import colour_of
+
+FILES = ["page.html", "page.css", "transcript.js", "units.js", "decisions.js"]
+SETTLED = {
+    CUT: "The text ends a sentence here, so a segment ends whatever the model says.",
+    NO_CUT: "The text allows no cut here, whatever the model says.",
+}
+
+
+class Page(Document):
+    """What `Model.explain` returns. Its numbers are in `explanation`."""
+
+    def __init__(self, explanation: Explanation, name: str = "") -> None:
+        self.explanation = explanation
+        data = {
+            "model": _description(explanation),
+            "words": _words(explanation),
+            "segments": _segments(explanation),
+            "readers": list(map(_reader, explanation.readers, explanation.values)),
+            "values": VALUES,
+            "offered": [unit._asdict() for unit in explanation.units],
+        }
+        title = f"Inside the LSTM: {name}" if name else "Inside the LSTM"
+        super().__init__(title, [STATIC / file for file in FILES], data)
+
+
+def _description(explanation: Explanation) -> str:
+    design = explanation.model.design
+    return f"Model: {design.model.name}, with {design.hidden} units in each direction."
+
+
+def _words(explanation: Explanation) -> list[dict[str, Any]]:
+    turns, segments = explanation.turns, explanation.segments
+    words = [
+        {"text": text, "segment": number, "turn": segments[number].turn}
+        for number, texts in enumerate(explanation.words)
+        for text in texts
+    ]
+    notes = [SETTLED.get(cut, "") for cut in turns.cuts.tolist()]
+    for after in np.cumsum(turns.lengths):
+        notes[after - 1] = "The turn ends here, so a segment ends whatever the model says."
+    return [
+        word | {"known": bool(row != UNKNOWN), "note": note, "end": _decision(end)}
+        for word, row, note, end in zip(
+            words, turns.ids[:, 0], notes, explanation.ends, strict=True
+        )
+    ]
+
+
+def _segments(explanation: Explanation) -> list[dict[str, Any]]:
+    names = Listener(explanation.model).names
+    return [
+        {
+            "speaker": segment.speaker,
+            "colour": colour_of(segment.act).background,
+            "acts": [{"name": names.get(act, act)} | _decision(d) for act, d in acts.items()],
+        }
+        for segment, acts in zip(explanation.segments, explanation.acts, strict=True)
+    ]
+
+
+def _decision(decision: Decision) -> dict[str, Any]:
+    """Most words have no bearing, so the saliency runs from the first that has to the last."""
+    saliency = decision.saliency.astype(float).round(3)
+    first = int(np.argmax(saliency != 0))
+    return {
+        "probability": round(decision.probability, 4),
+        "first": first,
+        "saliency": np.trim_zeros(saliency).tolist(),
+    }
+
+
+def _reader(reader: Reader, values: ndarray) -> dict[str, Any]:
+    name = re.sub(r"(?<=lstm)\d+$", lambda depth: f", layer {int(depth[0]) + 1}", reader.name)
+    # The page shows two decimals. A cell gains at most 1 a word, so 16 bits hold its hundredths.
+    hundredths = np.rint(100 * values.mT).astype("<i2")  # (D, VALUES, H, N)
+    # All the low bytes and then all the high ones compress far better than the two in turn.
+    low_and_high = np.frombuffer(hundredths.tobytes(), np.uint8).reshape(-1, 2).T
+    return {
+        "name": f"{name} (reads each {reader.reads})",
+        "reads": reader.reads,
+        "directions": len(values),
+        "units": values.shape[3],
+        "packed": base64.b64encode(zlib.compress(low_and_high.tobytes())).decode(),
+    }
