@@ -11,8 +11,8 @@ from lstm_da.nn.equations import sigmoid
 from lstm_da.nn.lstm import cell, packed_lstm
 from lstm_da.nn.packing import Packing, pack, plan_packing
 
-# What a unit has at each step. The last three are what lies on the diagram's other wires.
-VALUES = ("c", "h", "i", "f", "o", "g", "f*c", "i*g", "tanh(c)")
+# What a unit has at each step. The last two are what it keeps and what it writes.
+VALUES = ("c", "h", "i", "f", "o", "g", "tanh(c)", "f*c", "i*g")
 
 
 class Reader(NamedTuple):
@@ -46,7 +46,7 @@ def record(trace: Trace, reader: Reader) -> ndarray:
         h, c, backward = cell(xW, hU, h_before, c_before)
         *z_gates, z_candidate = np.split(xW + hU, 4, axis=2)
         (i, f, o), g = map(sigmoid, z_gates), np.tanh(z_candidate)
-        steps.append(np.stack([c, h, i, f, o, g, f * c_before, i * g, np.tanh(c)], axis=1))
+        steps.append(np.stack([c, h, i, f, o, g, np.tanh(c), f * c_before, i * g], axis=1))
         return h, c, backward
 
     x, W, U, b, *_ = run.inputs
@@ -56,6 +56,8 @@ def record(trace: Trace, reader: Reader) -> ndarray:
 
 
 def _runs(trace: Trace) -> Iterator[tuple[Operation, Packing]]:
-    for operation in trace.operations:
-        if operation.is_call_of(packed_lstm) and (packed := operation.parents[0]).is_call_of(pack):
-            yield operation, packed.inputs[1]
+    """Each time that `run_layers` ran a layer of the LSTM cell, and how its input was packed."""
+    for run in trace.operations:
+        is_lstm = run.is_call_of(packed_lstm) and run.inputs[5:6] in [(), (cell,)]
+        if is_lstm and (packed := run.parents[0]).is_call_of(pack):
+            yield run, packed.inputs[1]

@@ -10,7 +10,8 @@ from lstm_da.explain.lstms import VALUES, Reader, record
 from lstm_da.explain.trace import Trace
 
 FILLERS = ("uh", "um")
-CANDIDATES = VALUES[:6]  # the cell, h, the gates and the candidate
+# A cell that answers yes or no by its sign correlates better once it is squashed, as tanh(c).
+CANDIDATES = VALUES[:-2]
 OFFERED = 3  # units for each feature, each from another layer
 
 
