@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Mapping
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
-from lstm_da.corpus.spreadsheet import FORMULA, find_header
+from lstm_da.corpus.spreadsheet import FORMULA, first_rows
 from lstm_da.course.grading.scheme import read_number, rounded
 from lstm_da.errors import UserError
 from lstm_da.files import read_text
@@ -30,7 +30,7 @@ KINDS = [
     Kind("Moodle", ("first name", "surname"), (), MOODLE_ITEM),
 ]
 OTHER_IDS = ("sis user id", "sis login id", "id number", "username", "email address")
-MARKS = ("student", "total", "notes")
+MARKS = {"student", "total", "notes"}
 
 
 class Person(NamedTuple):
@@ -133,10 +133,10 @@ def filled_in(roster: Roster, column: int, marks: Mapping[int, float]) -> str:
 
 
 def _find_kind(text: str) -> tuple[Kind, int, str] | None:
-    for kind in KINDS:
+    for kind, (above, delimiter, titles) in product(KINDS, first_rows(text)):
         # A table of marks has `student` and `id` too.
-        if (found := find_header(text, kind.names + kind.id)) and not find_header(text, MARKS):
-            return kind, *found
+        if {*kind.names, *kind.id} <= set(titles) and not MARKS.issubset(titles):
+            return kind, above, delimiter
     return None
 
 

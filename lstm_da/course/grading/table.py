@@ -4,9 +4,10 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 
-from lstm_da.corpus.spreadsheet import find_header, write_table
+from lstm_da.corpus.spreadsheet import first_rows, write_table
 from lstm_da.course.checker import NOT_ATTEMPTED, PASSED
 from lstm_da.course.grading.marks import Marks
+from lstm_da.course.grading.roster import MARKS
 from lstm_da.course.grading.scheme import Scheme, rounded
 from lstm_da.course.grading.verdicts import UNREADABLE, WORKED
 
@@ -24,9 +25,8 @@ def marks_table(marks: Sequence[Marks], scheme: Scheme) -> str:
 
 def is_marks_table(scheme: Scheme, text: str) -> bool:
     """A teacher's own list may have these three columns too, but it has none for an exercise."""
-    return any(
-        find_header(text, ("student", "total", "notes", n.lower())) for n in scheme.exercises
-    )
+    names, rows = set(map(str.lower, scheme.exercises)), first_rows(text)
+    return any(MARKS.issubset(titles) and names.intersection(titles) for *_, titles in rows)
 
 
 def common_mistakes(marks: Sequence[Marks], most: int = 10) -> list[tuple[tuple[str, str], int]]:
