@@ -18,6 +18,10 @@ from lstm_da.training.dataset import Dataset
 from lstm_da.training.recipes import Recipe
 
 
+class _Bar(tqdm):
+    monitor_interval = 0  # or tqdm starts a thread, even for a hidden bar, and warns if it cannot
+
+
 def do_jobs(
     jobs: Sequence[Job], data: Dataset, recipe: Recipe, folder: Path, workers: int, shown: bool
 ) -> None:
@@ -33,7 +37,7 @@ def do_jobs(
             tick()
 
     total, over = len(jobs) * recipe.epochs, Event()
-    with tqdm(desc="training", total=total, initial=done(), unit="epoch", disable=not shown) as bar:
+    with _Bar(desc="training", total=total, initial=done(), unit="epoch", disable=not shown) as bar:
         if len(jobs) == 1 or effective_n_jobs(workers) == 1:  # no thread: a browser has none
             for job in jobs:
                 do_job(job, data, recipe, folder, tick)
