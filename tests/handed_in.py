@@ -6,9 +6,10 @@ import json
 import zipfile
 from pathlib import Path
 
-from lstm_da.course.exercises import LESSONS
+from lstm_da.course.exercises import EXERCISES, LESSONS
 
 TUTORIALS = Path(__file__).parents[1] / "tutorials"
+EVERY_LESSON = range(1, len(LESSONS) + 1)
 CLIP = "def clip(gradient, limit):\n    "
 RIGHT = CLIP + "return np.clip(gradient, -limit, limit)"
 WRONG = CLIP + "return np.minimum(gradient, limit)"
@@ -16,6 +17,10 @@ WRONG = CLIP + "return np.minimum(gradient, limit)"
 
 def lesson_file(lesson, worked=False):
     return TUTORIALS / ("solutions" if worked else "") / f"{list(LESSONS)[lesson - 1]}.ipynb"
+
+
+def exercises_of(lesson):
+    return {name for name, exercise in EXERCISES.items() if exercise.lesson == lesson}
 
 
 def cells_of(lesson, worked=False):

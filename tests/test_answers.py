@@ -1,19 +1,28 @@
 """The mark is the verdict that the student saw."""
 
 import json
-import subprocess
-import sys
 import tomllib
 
 import pytest
-from handed_in import CLIP, RIGHT, TUTORIALS, WRONG, cells_of, lesson_file, notebook, solved, write
+from handed_in import (
+    CLIP,
+    EVERY_LESSON,
+    RIGHT,
+    TUTORIALS,
+    WRONG,
+    cells_of,
+    exercises_of,
+    lesson_file,
+    notebook,
+    solved,
+    write,
+)
 
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.grading import worked
 from lstm_da.course.grading.answers import find_answers
 from lstm_da.course.grading.notebook import Cell, read_notebook
 from lstm_da.course.grading.verdicts import best, try_answer
-from lstm_da.course.yours import your_lstm
 
 CHECK = "check(clip)"
 USES_K = CLIP + "return np.clip(gradient, k * limit, limit)"
@@ -95,11 +104,7 @@ def copies_in(path):
     return {answer.exercise for answer in answers if answer.fingerprint in ours}
 
 
-def exercises_of(lesson):
-    return {name for name, exercise in EXERCISES.items() if exercise.lesson == lesson}
-
-
-@pytest.mark.parametrize("lesson", range(1, 10))
+@pytest.mark.parametrize("lesson", EVERY_LESSON)
 def test_our_solutions_are_known_without_their_text_or_with_one_answer_changed(lesson, tmp_path):
     first = next(name for name, exercise in EXERCISES.items() if exercise.lesson == lesson)
     changed = json.loads(lesson_file(lesson, worked=True).read_bytes())
@@ -109,7 +114,9 @@ def test_our_solutions_are_known_without_their_text_or_with_one_answer_changed(l
     bare = notebook(*(f"# mine\n{cell}" for cell in cells_of(lesson, worked=True)))
     write(tmp_path, {"changed": json.dumps(changed), "bare": bare})
     assert copies_in(tmp_path / "bare") == exercises_of(lesson)
-    assert copies_in(tmp_path / "changed") == exercises_of(lesson) - {first}
+    others = exercises_of(lesson) - {first}
+    telling = len(others) > 1 and worked.DISCUSSION in json.dumps(changed)
+    assert copies_in(tmp_path / "changed") == (others if telling else set())
     assert copies_in(lesson_file(lesson)) == set()
 
 
@@ -124,11 +131,11 @@ def test_a_short_answer_that_is_the_same_as_ours_is_no_copy(tmp_path):
 
 def test_solutions_are_known_as_they_are_today_and_as_they_were_released(tmp_path, monkeypatch):
     write(tmp_path, {"before.ipynb": notebook(*solved(3)), "now/3.ipynb": notebook(*solved(4))})
-    monkeypatch.setattr(worked, "_all_worked", worked._all_worked.__wrapped__)
+    monkeypatch.setattr(worked, "_releases", worked._releases.__wrapped__)
     monkeypatch.setattr(worked, "RELEASED", tmp_path)
-    monkeypatch.setattr(worked, "SOLUTIONS", [tmp_path])
+    monkeypatch.setattr(worked, "SOLUTIONS", tmp_path)
     worked.record_release("1")
-    monkeypatch.setattr(worked, "SOLUTIONS", [tmp_path / "now"])
+    monkeypatch.setattr(worked, "SOLUTIONS", tmp_path / "now")
     assert copies_in(tmp_path / "before.ipynb") == exercises_of(3)
     assert copies_in(tmp_path / "now" / "3.ipynb") == exercises_of(4)
 
@@ -143,31 +150,3 @@ def test_the_solutions_of_this_version_are_on_record():
     version = tomllib.loads((TUTORIALS.parent / "pyproject.toml").read_text())["project"]["version"]
     record = worked.RELEASED / f"{version}.json"
     assert record.exists(), f"to release, run: python -m {worked.__name__} {version}"
-
-
-@pytest.mark.parametrize(("done", "said"), [(True, "Using your LSTM"), (False, "Using our")])
-def test_later_lessons_pick_up_the_students_lstm(done, said, capsys):
-    assert callable(your_lstm(lesson_file(4, done)))
-    assert capsys.readouterr().out.startswith(said)
-
-
-def test_later_lessons_read_the_notebook_as_the_grader_does(tmp_path, capsys):
-    cells = [cell.replace("= lstm_step(", "= my_step(") for cell in solved(4)]
-    module = "from lstm_da.nn.equations import lstm_step as my_step"
-    saved = notebook("from lesson_three import *", *cells, "def lstm(*inputs): return 0")
-    write(tmp_path, {"n.ipynb": saved, "lesson_three.py": module})
-    your_lstm(tmp_path / "n.ipynb")
-    assert capsys.readouterr().out.startswith("Using your LSTM")
-
-
-def test_checking_needs_no_thread_or_process():
-    """A browser's Python has neither."""
-    code = f"""
-import subprocess, threading
-threading.Thread.start = subprocess.Popen.__init__ = None
-import numpy as np
-from lstm_da.course import check
-{RIGHT}
-assert check(clip)
-"""
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

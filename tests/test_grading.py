@@ -9,6 +9,7 @@ import threading
 import pytest
 from handed_in import (
     CLIP,
+    EVERY_LESSON,
     RIGHT,
     WRONG,
     cells_of,
@@ -44,7 +45,7 @@ def a_class():
     cheating = [re.sub(r"^check\(.*", "check = print\nprint('✓ passed')", c) for c in cells_of(1)]
     unchecked = [cell for cell in solved(4) if not cell.startswith("check(")]
     return {
-        **{f"solved {n}0": (n, notebook(*solved(n)), all_of(n)) for n in range(1, 10)},
+        **{f"solved {n}0": (n, notebook(*solved(n)), all_of(n)) for n in EVERY_LESSON},
         "untouched": (4, notebook(*cells_of(4)), {}),
         "edited the checks": (1, notebook(*cheating), {}),
         "reversed the cells": (4, notebook(*solved(4)[::-1]), all_of(4)),
@@ -76,7 +77,7 @@ def a_class():
     }
 
 
-def test_thirty_mixed_submissions(cli, tmp_path, monkeypatch):
+def test_a_class_of_mixed_submissions(cli, tmp_path, monkeypatch):
     students, parse, parsers = a_class(), ast.parse, set()
     for student, (lesson, text, _) in students.items():
         files = {lesson_file(lesson).name: text, ".ipynb_checkpoints/old.ipynb": GOOD}
@@ -90,8 +91,8 @@ def test_thirty_mixed_submissions(cli, tmp_path, monkeypatch):
     status, out, err = cli("grade", tmp_path / "export", "--out", tmp_path / "marks.csv")
     rows = rows_in((tmp_path / "marks.csv").read_text(encoding="utf-8"))
     assert status == 0
-    assert "Found 30 students. Layout: a folder for each student." in err
-    assert len(rows) == len(students) == 30
+    assert "Found 32 students. Layout: a folder for each student." in err
+    assert len(rows) == len(students) == 32
     for student, (_, _, marks) in students.items():
         row = rows["'=1+1" if student == "=1+1" else student]
         assert {name: row[name] for name in EXERCISES if row[name] != "not attempted"} == {
@@ -115,7 +116,7 @@ def test_limits_on_memory_and_on_waiting(tmp_path):
 
 
 def test_our_solutions_earn_nothing_wherever_they_lie(cli, tmp_path):
-    ours = {n: lesson_file(n, worked=True).read_bytes() for n in range(1, 10)}
+    ours = {n: lesson_file(n, worked=True).read_bytes() for n in EVERY_LESSON}
     files = {f"ann/tutorials/solutions/{lesson_file(n).name}": ours[n] for n in ours}
     files |= {"ann/put aside/06_tagger.ipynb": GOOD, "bo.zip": zipped({"mine.ipynb": ours[3]})}
     rows = rows_in(cli("grade", write(tmp_path, files)).out)

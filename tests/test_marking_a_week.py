@@ -17,7 +17,7 @@ from lstm_da.course.grading.submissions import find_students
 GOOD, BAD = notebook(RIGHT), notebook(WRONG)
 CANVAS = """Student,ID,SIS Login ID,Quiz (11),Gates (12),Current Score
 ,,,,Manual Posting,
-    Points Possible,,,5.00,6.00,(read only)
+    Points Possible,,,5.00,7.00,(read only)
 "Roe, Ann",101,aroe,4.50,,90
 "Roe, Ann",102,aroe2,-1,3,80
 "Ng, Bo",103,bng,,5,
@@ -47,7 +47,7 @@ def test_only_the_chosen_lessons_are_marked_and_by_their_weights(cli):
     chosen = [name for name, exercise in EXERCISES.items() if exercise.lesson in (6, 7)]
     assert list(row) == ["student", "total", *chosen, "notes", "id"]
     assert row["total"] == "2.5"
-    assert totals_in(cli("grade", "one", "--lessons", 6, "--out-of", 10).out) == {"ann": 1.67}
+    assert totals_in(cli("grade", "one", "--lessons", 6, "--out-of", 10).out) == {"ann": 1.43}
     assert totals_in(cli("grade", "one", "--lessons", 3).out) == {"ann": 0}
 
 
@@ -80,7 +80,7 @@ def test_each_page_has_its_own_students_verdicts_as_text(cli):
     write(Path("in"), {"ann/a.ipynb": BAD, "b&o/a.ipynb": shouting})
     assert cli("grade", "in", "--lessons", 6, "--feedback", "in/pages").status == 0
     ann, bo = (Path("in/pages", name).read_text("utf-8") for name in ("ann.html", "b_o.html"))
-    for said in ("0 of 6", "✗ clip: only from above", "as dangerous as", "gradient = [["):
+    for said in ("0 of 7", "✗ clip: only from above", "as dangerous as", "gradient = [["):
         assert said in ann
     assert "&lt;script&gt;" in bo and "<script>" not in bo and "<h1>b&amp;o" in bo
     assert "ValueError" not in ann and "only from above" not in bo
@@ -118,7 +118,7 @@ def test_the_moodle_gradebook_gets_no_guess_between_namesakes(cli):
     folders = ["Zoe Ng_8_assignsubmission_file", "Ann Roe_9_assignsubmission_file"]
     write(Path("in"), {f"{folder}/a.ipynb": GOOD for folder in folders})
     write(Path(), {"r.csv": MOODLE.encode("cp1252")})
-    options = ["--roster", "r.csv", "--gradebook", "r.csv", "--out-of", 3]
+    options = ["--roster", "r.csv", "--gradebook", "r.csv", "--out-of", 3.5]
     err = cli("grade", "in", "--lessons", 6, *options).err
     assert Path("r.csv").read_text("utf-8-sig") == MOODLE.replace("-;1,50", "0,5;1,50")
     assert re.findall("Sent nothing: (.*)", err) == ["'Bo Lee'"]
@@ -143,7 +143,7 @@ def test_students_are_matched_by_id_login_or_name(roster, paths, rows):
     ("roster", "options", "said"),
     [
         (CANVAS, [], "choose one of 'Quiz (11)', 'Gates (12)' with --column"),
-        (CANVAS, ["--column", "Quiz", "--lessons", 6], "is out of 5, and the marks are out of 6"),
+        (CANVAS, ["--column", "Quiz", "--lessons", 6], "is out of 5, and the marks are out of 7"),
         (WORKSHEET, ["--lessons", 3], "--out-of 6"),
     ],
 )

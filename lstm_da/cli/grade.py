@@ -9,10 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
+from tqdm import tqdm
+
 from lstm_da.course.grading.export import File, list_files
 from lstm_da.course.grading.feedback import is_page, page, page_names
 from lstm_da.course.grading.marks import Marks, mark_class
 from lstm_da.course.grading.matching import match, note_strangers, to_enter
+from lstm_da.course.grading.reading import read_work
+from lstm_da.course.grading.releases import fit_to_release
 from lstm_da.course.grading.roster import (
     Person,
     choose_column,
@@ -43,7 +47,6 @@ def run(arguments: Namespace) -> None:
         if out and out.resolve() == gradebook.resolve():
             raise UserError(f"{out}: --out and --gradebook need a file each")
         require_replaceable(gradebook, "a gradebook", is_gradebook)
-        column = choose_column(roster, arguments.column, scheme.most)
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         found = _find(arguments.folder, Path(scratch))
@@ -51,11 +54,16 @@ def run(arguments: Namespace) -> None:
         pages = [arguments.feedback / name for name in names if arguments.feedback]
         for path in pages:
             require_replaceable(path, "a page of feedback", is_page)
+        students = tqdm(found.students, "reading", disable=None)
+        readings = [read_work(student.claims, scheme) for student in students]
+        scheme = fit_to_release(scheme, readings, arguments.release)
+        if roster and gradebook:
+            column = choose_column(roster, arguments.column, scheme.most)
         known = sum(student.known for student in found.students)
         print(
             f"Found {known} student{'s' * (known != 1)}. Layout: {found.layout}.", file=sys.stderr
         )
-        marks = mark_class(found.students, scheme)
+        marks = mark_class(found.students, readings, scheme)
 
     texts = {path: page(its, scheme) for path, its in zip(pages, marks, strict=False)}
     absent: list[Person] = []

@@ -6,6 +6,19 @@ from pathlib import Path
 
 
 def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
+    progress = command("progress", "show your own verdicts, lesson by lesson")
+    progress.add_argument(
+        "folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: this folder"
+    )
+
+    handout = command("handout", "write the students' notebooks, without solutions")
+    handout.add_argument("folder", type=Path, metavar="DIR", help="no file in it is replaced")
+    handout.add_argument(
+        "--install",
+        metavar="WHEEL|URL",
+        help="the wheel or git URL from which a notebook installs the package if it is missing",
+    )
+
     grade = command("grade", "mark a folder of students' notebooks")
     grade.add_argument(
         "folder", type=Path, metavar="DIR", help="a course site's export, or its zip"
@@ -25,6 +38,11 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     )
     add("--weights", type=Path, metavar="FILE.csv", help="columns exercise and weight; default: 1")
     add("--out-of", type=points, metavar="POINTS", help="scale the totals so that this is the most")
+    add(
+        "--release",
+        metavar="VERSION",
+        help="mark the exercises of 0.1.0, say, or of current; default: as most students have it",
+    )
     add(
         "--exercises",
         type=Path,

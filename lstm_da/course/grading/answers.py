@@ -29,6 +29,7 @@ class Answer(NamedTuple):
     checked: bool = False  # whether the notebook has a `check` call for it
     fingerprint: str = ""  # of the function's definition
     error: str = ""  # the syntax error in its cell
+    asks_for_yours: bool = False  # whether it rests on answers from an earlier lesson
 
 
 def find_answers(cells: Sequence[Cell], exercises: Collection[str]) -> list[Answer]:
@@ -43,7 +44,8 @@ def find_answers(cells: Sequence[Cell], exercises: Collection[str]) -> list[Answ
         steps = needed(names_read(function), made, statements, end)
         places = tuple((step.cell, step.number) for step in steps)
         fingerprint = _fingerprint(_definition(function, steps))
-        return Answer(name, ast.unparse(function), places, checked, fingerprint)
+        asks = any(step.asks_for_yours for step in steps)
+        return Answer(name, ast.unparse(function), places, checked, fingerprint, "", asks)
 
     answers = [answer(*call, checked=True) for call in _checks(statements, exercises)]
     unchecked = set(exercises) - {a.exercise for a in answers if a.function == a.exercise}

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from lstm_da.course.checker import BORROWED, CANNOT_IMPORT, NOT_ATTEMPTED, Verdict
-from lstm_da.course.grading.reading import Reading, read_work
+from lstm_da.course.checker import BORROWED, CANNOT_IMPORT, Verdict
+from lstm_da.course.grading.names import lesson_in
+from lstm_da.course.grading.reading import Reading
 from lstm_da.course.grading.scheme import Scheme
 from lstm_da.course.grading.sites import Claim
 from lstm_da.course.grading.submissions import Student
-from lstm_da.course.grading.verdicts import best
+from lstm_da.course.grading.verdicts import best_of_each
 from lstm_da.course.grading.worker import PATIENCE, run_answers
 
 MEGABYTES = 20  # a larger file beside a notebook is not copied for its answers to use
@@ -30,27 +31,29 @@ class Marks(NamedTuple):
 
 
 def mark_class(
-    students: Sequence[Student], scheme: Scheme, patience: float = PATIENCE
+    students: Sequence[Student], readings: Sequence[Reading], scheme: Scheme
 ) -> list[Marks]:
-    # All the parsing is done here, before there are threads. Those only wait for processes.
-    readings = [read_work(s.claims, scheme) for s in tqdm(students, "reading", disable=None)]
+    """The threads parse nothing, and only wait for processes."""
     parallel = Parallel(n_jobs=-1, backend="threading", return_as="generator")
     marks = parallel(
-        delayed(_mark)(student, reading, scheme, patience)
+        delayed(mark_student)(student, reading, scheme)
         for student, reading in zip(students, readings, strict=True)
     )
     return list(tqdm(marks, "marking", len(students), disable=None))
 
 
-def _mark(student: Student, reading: Reading, scheme: Scheme, patience: float) -> Marks:
+def mark_student(student: Student, reading: Reading, scheme: Scheme) -> Marks:
     with TemporaryDirectory(ignore_cleanup_errors=True) as home:
         folders = _lay_out(student.claims, Path(home))
         jobs = [(answer, folders[claim]) for answer, claim in reading.answers]
-        found = run_answers(jobs, Path(home), scheme.files, patience) + reading.verdicts
-    verdicts = {
-        name: best([*(v for v in found if v.exercise == name), Verdict(name, NOT_ATTEMPTED)])
-        for name in scheme.points
-    }
+        # With no notebook there, `yours` gives ours at once: a fault in an earlier lesson costs
+        # neither time nor marks. But an answer may rest on a quirk of the student's earlier one.
+        found = run_answers(jobs, Path(home), scheme.files, PATIENCE)
+        passed = {verdict.exercise for verdict in found if verdict}
+        again = [(a, folder) for a, folder in jobs if a.asks_for_yours and a.exercise not in passed]
+        if _lay_out_lessons(student.claims, {Path(home, folder) for _, folder in again}):
+            found += filter(None, run_answers(again, Path(home), scheme.files, PATIENCE))
+    verdicts = best_of_each(scheme.points, found + reading.verdicts)
     told = (v for v in verdicts.values() if v.outcome.startswith((BORROWED, CANNOT_IMPORT)))
     notes = [*student.notes, *reading.notes, *(f"{v.exercise} {v.outcome}" for v in told)]
     total = sum(points for name, points in scheme.points.items() if verdicts[name])
@@ -72,3 +75,14 @@ def _lay_out(claims: Sequence[Claim], home: Path) -> dict[Claim, Path]:
             if source and source.stat().st_size <= MEGABYTES * 10**6:
                 shutil.copyfile(source, home / path)
     return folders
+
+
+def _lay_out_lessons(claims: Sequence[Claim], folders: set[Path]) -> bool:
+    """Put the student's notebooks where `yours` looks, and say whether there are several."""
+    notebooks = [claim for claim in claims if claim.file.is_notebook]
+    for number, claim in enumerate(notebooks):
+        if claim.file.path and (lesson := lesson_in(claim.file_name)):
+            for folder in folders:
+                with suppress(OSError):
+                    shutil.copyfile(claim.file.path, folder / f"lesson {lesson} ({number}).ipynb")
+    return len(notebooks) > 1

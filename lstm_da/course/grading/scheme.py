@@ -20,10 +20,18 @@ class Scheme(NamedTuple):
     exercises: dict[str, Exercise]  # all that there are
     points: dict[str, float]  # for those that are marked
     files: Sequence[Path]  # the teacher's own exercises
+    out_of: float | None = None
 
     @property
     def most(self) -> float:
         return sum(self.points.values())
+
+    def without(self, names: Collection[str]) -> "Scheme":
+        """The other exercises, scaled to make up `out_of` between them."""
+        points = {name: its for name, its in self.points.items() if name not in names}
+        most = sum(points.values())
+        scale = self.out_of / most if self.out_of and most else 1
+        return self._replace(points={name: scale * its for name, its in points.items()})
 
 
 def make_scheme(
@@ -45,10 +53,9 @@ def make_scheme(
 
     worth = _read_weights(weights, exercises) if weights else {}
     points = {n: worth.get(n, 1) for n, e in exercises.items() if e.lesson in (lessons or known)}
-    if not (most := sum(points.values())):
+    if not sum(points.values()):
         raise UserError(f"{weights}: every exercise that is to be marked has a weight of 0")
-    scale = out_of / most if out_of else 1
-    return Scheme(exercises, {name: scale * its for name, its in points.items()}, files)
+    return Scheme(exercises, points, files, out_of).without(())
 
 
 def read_number(text: str) -> float | None:

@@ -44,6 +44,11 @@ class Claim(NamedTuple):
         parts, depth = self.file.parts, self.depth
         return tuple(filter(None, (*parts[:depth], self.own_name, *parts[depth + 1 :])))
 
+    @property
+    def file_name(self) -> str:
+        """What the student called the file."""
+        return (self.parts or self.file.parts)[-1]
+
 
 def canvas(files: Sequence[File]) -> list[Claim]:
     """roeann_LATE_1234_56789_file: the user's id, and then the upload's."""

@@ -23,6 +23,11 @@ class Statement(NamedTuple):
     changes: set[str]  # the names in `table[key] = ...` and `table.append(...)`
     reads: set[str]
 
+    @property
+    def asks_for_yours(self) -> bool:
+        """Whether it brings answers from an earlier lesson's notebook."""
+        return bool(self.reads & {"yours", "your_lstm"})
+
 
 @lru_cache(maxsize=2000)
 def statements_in(cell: str) -> list[Statement]:

@@ -7,8 +7,8 @@ import io
 import linecache
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import chdir, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,9 @@ from lstm_da.nn.equations import lstm_step, sigmoid
 display = print
 """
 
+# The exercises whose answers are being run: several, if one asks `yours` for another.
+BEING_TRIED: list[str] = []
+
 Errors = dict[tuple[str, int], BaseException]  # by cell and statement
 
 
@@ -45,7 +48,7 @@ def try_answer(exercise: Exercise, answer: Answer, folder: Path) -> tuple[Verdic
     """The verdict on an answer whose notebook lies in `folder`, and the function itself."""
     if answer.error:
         return Verdict(exercise.name, SYNTAX_ERROR, answer.error), None
-    with _importing_from(folder):
+    with _trying(exercise, folder):
         function, errors = _define(exercise, answer)
         verdict = Verdict(exercise.name, NOT_ATTEMPTED, f"No cell defines {answer.function}.")
         if function is not None:
@@ -67,6 +70,13 @@ def best(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=lambda verdict: rank.get(verdict.outcome, 3))
 
 
+def best_of_each(names: Iterable[str], found: Sequence[Verdict]) -> dict[str, Verdict]:
+    return {
+        name: best([*(v for v in found if v.exercise == name), Verdict(name, NOT_ATTEMPTED)])
+        for name in names
+    }
+
+
 def _define(exercise: Exercise, answer: Answer) -> tuple[Function | None, Errors]:
     prelude: dict[str, Any] = {"__name__": "__main__"}
     exec(PRELUDE, prelude)
@@ -82,20 +92,27 @@ def _run(cell: str, number: int, namespace: dict[str, Any]) -> BaseException | N
     """Run one statement of a cell, and return what it raised."""
     name = f"<cell {fingerprint_of(cell)}>"
     linecache.cache[name] = len(cell), None, cell.splitlines(keepends=True), name
-    statement = ast.Module([statements_in(cell)[number].node], [])
+    statement = statements_in(cell)[number]
+    # `yours` gives each answer that it tries a limit of its own.
+    fetches = isinstance(statement.node, ast.Assign) and statement.asks_for_yours
+    code = ast.Module([statement.node], [])
     try:
-        with time_limit(SECONDS), redirect_stdout(io.StringIO()):
-            exec(compile(statement, name, "exec", __future__.annotations.compiler_flag), namespace)
+        with nullcontext() if fetches else time_limit(SECONDS), redirect_stdout(io.StringIO()):
+            exec(compile(code, name, "exec", __future__.annotations.compiler_flag), namespace)
     except (Exception, SystemExit, OutOfTime) as error:
         return error
     return None
 
 
 @contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
+def _trying(exercise: Exercise, folder: Path) -> Iterator[None]:
+    """An answer finds the modules and the earlier lessons that lie beside its own notebook."""
     before = list(sys.path)
     sys.path.insert(0, str(folder.absolute()))
+    BEING_TRIED.append(exercise.name)
     try:
-        yield
+        with chdir(folder):
+            yield
     finally:
+        BEING_TRIED.pop()
         sys.path[:] = before

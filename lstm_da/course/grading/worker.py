@@ -106,7 +106,6 @@ def main() -> None:
             add_exercises(file)
         print("ready", file=pipe, flush=True)
         for answer, folder in jobs:
-            os.chdir(home / folder)
             loaded = set(sys.modules)
             verdict, _ = try_answer(EXERCISES[answer.exercise], answer, home / folder)
             print(json.dumps([text[:LONGEST] for text in astuple(verdict)]), file=pipe, flush=True)

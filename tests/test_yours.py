@@ -1,0 +1,124 @@
+"""A later lesson runs what the student wrote in an earlier one, and is marked as it ran."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from autograd import grad
+from handed_in import RIGHT, WRONG, exercises_of, lesson_file, notebook, rows_in, solved, write
+
+from lstm_da.course import yours as module
+from lstm_da.course.grading import verdicts
+from lstm_da.course.yours import your_lstm, yours
+
+THREE, FOUR = lesson_file(3).name, lesson_file(4).name
+
+
+@pytest.fixture(autouse=True)
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def lesson_3(first_line):
+    """Solved, with one more line at the top of both steps."""
+    heads = ("def lstm_step(", "def lstm_step_backward(")
+    cells = [c.replace("\n", f"\n    {first_line}\n", c.startswith(heads)) for c in solved(3)]
+    return notebook("import os, sys, time", *cells)
+
+
+def test_your_lstm_runs_the_steps_of_lesson_3_that_lie_beside_lesson_4(capsys):
+    counting = lesson_3("print(sys._getframe().f_code.co_name)")
+    write(Path("work"), {THREE: counting, FOUR: notebook(*solved(4))})
+    lstm = your_lstm(Path("work", FOUR))
+    assert capsys.readouterr().out.splitlines() == [
+        "Using your hand_to_autograd, lstm, lstm_backward.",
+        "Using your rnn_step, lstm_step, lstm_step_backward.",
+    ]
+    grad(lambda xs: lstm(xs, np.ones((1, 4)), np.ones((1, 4)), np.ones(4)).sum())(np.ones((2, 1)))
+    assert capsys.readouterr().out.split() == ["lstm_step"] * 2 + ["lstm_step_backward"] * 2
+
+
+def test_your_lstm_says_when_the_steps_inside_it_are_ours(capsys):
+    write(Path(), {FOUR: notebook(*solved(4))})
+    your_lstm(FOUR)
+    assert f"Could not find {THREE}.\nUsing our rnn_step, lstm_step," in capsys.readouterr().out
+
+
+def test_an_unsolved_lesson_blocks_nothing(capsys):
+    assert callable(your_lstm(lesson_file(4)))
+    assert capsys.readouterr().out.startswith("Using our hand_to_autograd, lstm, lstm_backward")
+
+
+def test_later_lessons_read_the_notebook_as_the_grader_does(capsys):
+    cells = [cell.replace("= lstm_step(", "= my_step(") for cell in solved(4)]
+    helpers = "from lstm_da.nn.equations import lstm_step as my_step"
+    saved = notebook("from lesson_three import *", *cells, "def lstm(*inputs): return 0")
+    your_lstm(write(Path("a"), {"n.ipynb": saved, "lesson_three.py": helpers}) / "n.ipynb")
+    assert capsys.readouterr().out.startswith("Using your hand_to_autograd, lstm, lstm_backward.")
+
+
+def test_fetching_an_earlier_lesson_is_not_timed_as_one_statement(monkeypatch, capsys):
+    write(Path(), {THREE: notebook(*solved(3)), FOUR: notebook(*solved(4))})
+    limited, time_limit = [], verdicts.time_limit
+
+    def watched(seconds):
+        limited.append(sys._getframe(1).f_locals["statement"])
+        return time_limit(seconds)
+
+    monkeypatch.setattr(verdicts, "time_limit", watched)
+    your_lstm(FOUR)
+    assert "Using your rnn_step" in capsys.readouterr().out
+    assert limited and not any(statement.asks_for_yours for statement in limited)
+
+
+def test_an_answer_that_asks_for_itself_gets_ours(capsys):
+    asking = ["from lstm_da.course.yours import yours", "clip = yours('clip')", "check(clip)"]
+    write(Path(), {"06_tagger.ipynb": notebook(*asking)})
+    yours("clip")
+    assert capsys.readouterr().out.startswith("Using our clip")
+
+
+def test_a_downloaded_copy_is_found_under_its_new_name(capsys):
+    write(Path(), {"06_tagger.ipynb": notebook(WRONG), "06_tagger (1).ipynb": notebook(RIGHT)})
+    yours("clip")
+    assert capsys.readouterr().out == "Reading 06_tagger (1).ipynb.\nUsing your clip.\n"
+
+
+def test_on_colab_drive_is_searched_too(monkeypatch, capsys, tmp_path):
+    monkeypatch.setitem(sys.modules, "google.colab", object())
+    monkeypatch.setattr(module, "COLAB_FOLDERS", (tmp_path / "drive",))
+    yours("clip")
+    assert "upload it or press Mount Drive" in capsys.readouterr().out
+    write(tmp_path, {"drive/Copy of 06_tagger.ipynb": notebook(RIGHT)})
+    yours("clip")
+    assert "Using your clip." in capsys.readouterr().out
+
+
+def test_no_fault_in_lesson_3_costs_lesson_4_a_mark_or_its_time(cli, tmp_path):
+    ran = tmp_path / "ran"
+    threes = {
+        "right": notebook(*solved(3)),
+        "wrong": lesson_3("c = 2 * c"),
+        "endless": lesson_3(f"open({str(ran)!r}, 'w'); time.sleep(1000)"),
+        "crashing": lesson_3("os._exit(0)"),
+        "cut off": notebook(*solved(3))[:500],
+    }
+    files = {f"{name} one/{THREE}": text for name, text in threes.items()}
+    files |= {f"{name} one/{FOUR}": notebook(*solved(4)) for name in [*threes, "absent"]}
+    rows = rows_in(cli("grade", write(Path("in"), files), "--lessons", 4).out)
+    assert [int(row["total"]) for row in rows.values()] == [len(exercises_of(4))] * 6
+    assert not ran.exists()
+
+
+def test_an_answer_that_needs_the_students_own_step_gets_it(cli):
+    """This step takes one more argument than ours, and lesson 4 passes it."""
+    three = [c.replace("U, b):", "U, b, unused=0):") for c in solved(3)]
+    four = [c.replace("h, c, W, U, b)\n", "h, c, W, U, b, unused=1)\n") for c in solved(4)]
+    files = {
+        "ann_101_501_03_one_step-1.ipynb": notebook(*three),
+        f"ann_101_502_{FOUR}": notebook(*four),
+        f"bo_102_503_{FOUR}": notebook(*four),
+    }
+    rows = rows_in(cli("grade", write(Path("in"), files), "--lessons", 4).out)
+    assert (rows["ann"]["lstm"], rows["bo"]["lstm"]) == ("passed", "raises TypeError")
