@@ -1,0 +1,25 @@
+"""`lstm-da handout`"""
+
+import sys
+from argparse import Namespace
+
+from lstm_da.course.handout import handout, wheel_name, write_new
+from lstm_da.errors import UserError
+
+
+def run(arguments: Namespace) -> None:
+    folder = arguments.folder
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder}: is a file; give a folder")
+    kept = list(write_new(folder, handout(arguments.install)))
+    print(f"The course is in {folder}.")
+    for path in kept:
+        print(
+            f"{path}: left as it is, since it may hold work; move it for a new one", file=sys.stderr
+        )
+    if not arguments.install:
+        print(
+            f"Where the package is missing, as on Colab, the notebooks need {wheel_name(None)} "
+            "beside them. To name a wheel or a git URL, give --install.",
+            file=sys.stderr,
+        )
