@@ -49,7 +49,7 @@ class Listener:
 
     def hear_all(self, turns: Iterable[Any]) -> Tagged:
         """The same answers as `hear` gives for each of these turns, but sooner."""
-        spoken = [_speaker_and_text(turn) for turn in turns]
+        spoken = [speaker_and_text(turn) for turn in turns]
         segments = self._segments(
             (speaker, self._ids(text), settled_cuts(text)) for speaker, text in spoken
         )
@@ -140,7 +140,7 @@ class Listener:
         return tagged
 
 
-def _speaker_and_text(turn: Any) -> tuple[str, str]:
+def speaker_and_text(turn: Any) -> tuple[str, str]:
     match turn:
         case {"text": str(text)} if "speaker" in turn or len(turn) == 1:
             return _name(turn.get("speaker")), text

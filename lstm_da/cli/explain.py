@@ -5,23 +5,24 @@ from argparse import Namespace
 from itertools import accumulate, takewhile
 
 import lstm_da
+from lstm_da.cli.tag import read_all
 from lstm_da.corpus.tokens import tokenise
 from lstm_da.errors import UserError
 from lstm_da.explain.document import require_place_for_page
 from lstm_da.explain.explanation import MOST_WORDS
 from lstm_da.explain.trace import Unexplainable
-from lstm_da.transcripts.read import read_transcript
 
 
 def run(arguments: Namespace) -> None:
-    conversations = read_transcript(arguments.file).conversations
+    conversations = read_all([arguments.file])
     name = arguments.conversation or next(iter(conversations))
     if name not in conversations:
         raise UserError(
             f"{arguments.file}: has no conversation {name!r}; "
             f"its first is {next(iter(conversations))!r}"
         )
-    turns = _chosen(conversations[name], arguments.turns, str(arguments.file))
+    spoken = [(turn[0].speaker, " ".join(row.text for row in turn)) for turn in conversations[name]]
+    turns = _chosen(spoken, arguments.turns, str(arguments.file))
     require_place_for_page(arguments.out)
 
     model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)

@@ -14,7 +14,7 @@ from lstm_da.explain.decisions import Decision, likeliest_acts, segment_ends
 from lstm_da.explain.lstms import Reader, find_readers, record
 from lstm_da.explain.trace import Unexplainable, trace_losses
 from lstm_da.explain.units import Unit, features, worth_seeing
-from lstm_da.listener import Listener, Tagged, _speaker_and_text
+from lstm_da.listener import Listener, Tagged, speaker_and_text
 from lstm_da.models.inputs import Turns
 from lstm_da.nn.lstm import cell
 from lstm_da.own_code import blaming
@@ -40,7 +40,7 @@ class Explanation:
 
 
 def explain(model: Stored, turns: Iterable[Any]) -> Explanation:
-    spoken = [_speaker_and_text(turn) for turn in turns]
+    spoken = [speaker_and_text(turn) for turn in turns]
     if not 0 < (words := sum(len(tokenise(text)[0]) for _, text in spoken)) <= MOST_WORDS:
         raise UserError(f"explain takes 1 to {MOST_WORDS} words, and these turns have {words:,}")
     if model.design.cell.step is not cell:
