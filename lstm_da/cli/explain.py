@@ -5,16 +5,16 @@ from argparse import Namespace
 from itertools import accumulate, takewhile
 
 import lstm_da
-from lstm_da.cli.tag import read_all
 from lstm_da.corpus.tokens import tokenise
 from lstm_da.errors import UserError
 from lstm_da.explain.document import require_place_for_page
 from lstm_da.explain.explanation import MOST_WORDS
 from lstm_da.explain.trace import Unexplainable
+from lstm_da.transcripts.read import read_transcript
 
 
 def run(arguments: Namespace) -> None:
-    conversations = read_all([arguments.file])
+    conversations, _, _ = read_transcript(arguments.file)
     name = arguments.conversation or next(iter(conversations))
     if name not in conversations:
         raise UserError(

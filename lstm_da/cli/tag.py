@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _tag(arguments: Namespace, paths: Sequence[Path], form: str, file: TextIO) -> None:
-    conversations = read_all(paths)
+    conversations = _read(paths)
     model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)
     parts: Iterable[Part]
     if paths:
@@ -96,7 +96,7 @@ def _in_folder(folder: Path, out: Path | None) -> list[Path]:
     return paths
 
 
-def read_all(paths: Sequence[Path]) -> Conversations:
+def _read(paths: Sequence[Path]) -> Conversations:
     """Read every file before any is tagged, so that a bad one costs no wait and no half result."""
     transcripts = {path: read_transcript(path) for path in paths}
     uses = Counter(name for found, _, _ in transcripts.values() for name in found)
