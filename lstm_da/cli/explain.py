@@ -14,14 +14,15 @@ from lstm_da.transcripts.read import read_transcript
 
 
 def run(arguments: Namespace) -> None:
-    conversations = read_transcript(arguments.file).conversations
+    conversations, _, _ = read_transcript(arguments.file)
     name = arguments.conversation or next(iter(conversations))
     if name not in conversations:
         raise UserError(
             f"{arguments.file}: has no conversation {name!r}; "
             f"its first is {next(iter(conversations))!r}"
         )
-    turns = _chosen(conversations[name], arguments.turns, str(arguments.file))
+    spoken = [(turn[0].speaker, " ".join(row.text for row in turn)) for turn in conversations[name]]
+    turns = _chosen(spoken, arguments.turns, str(arguments.file))
     require_place_for_page(arguments.out)
 
     model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)
