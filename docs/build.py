@@ -1,4 +1,4 @@
-"""Fill the tables in the README and the docs from the files in data/results/.
+"""Make the tables and pictures of the README and the docs from the files in data/results/.
 
     python docs/build.py [--check]
 
@@ -9,6 +9,7 @@ import re
 import sys
 from pathlib import Path
 
+import figures
 import tables
 
 ROOT = Path(__file__).parents[1]
@@ -28,6 +29,8 @@ def main() -> None:
         if "--check" in sys.argv:
             sys.exit(f"{page.name} is stale: run python docs/build.py")
         page.write_text(new, encoding="utf-8")
+    if "--check" not in sys.argv:
+        figures.draw(ROOT / "docs")
 
 
 if __name__ == "__main__":

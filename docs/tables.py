@@ -1,13 +1,15 @@
 """Each table of the docs, as Markdown made from the recorded results."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from lstm_da.corpus.acts import act_names
-from lstm_da.experiments.folder import read_results
+from lstm_da.experiments.folder import Results, read_results
 from lstm_da.experiments.statistics import (
+    Difference,
     best_history_runs,
     by_model_and_history,
     difference,
@@ -19,6 +21,7 @@ from lstm_da.experiments.tables import (
     baseline_row,
     caption,
     cells,
+    difference_table,
     history_table,
     in_words,
     score_table,
@@ -28,7 +31,14 @@ from lstm_da.files import DATA
 from lstm_da.views.table import markdown
 
 RESULTS = DATA / "results"
-SETTINGS = {"paper": "SwDA, paper", "quick": "SwDA, quick", "mrda": "MRDA, quick"}
+SETTINGS = {"paper": "the paper's size", "quick": "`quick`"}
+# Each claim's measure, and the pairs that test it.
+CLAIMS = {
+    "Sharing helps segmentation": ("strict.segmentation", [("2", "1"), ("3", "1")]),
+    "Sharing helps recognition": ("accuracy", [("2", "1"), ("3", "1")]),
+    "Model 3 is no better than Model 2": ("strict.joint", [("3", "2")]),
+    "The cascade beats the single step": ("strict.joint", [(n, "single-step") for n in "123"]),
+}
 
 
 def _json(*path: str) -> Any:
@@ -67,16 +77,47 @@ def texts() -> str:
     return f"{markdown(rows)}\n\n```sh\n{commands}\n```"
 
 
-def claim(measure: str, *pairs: str) -> str:
-    """Pairs such as 2:1, in each setting that has both models."""
-    rows = [["setting", "pair", MEASURES[measure], "95% interval", "verdict"]]
-    for folder, setting in SETTINGS.items():
-        runs = best_history_runs(read_results(RESULTS / folder)["runs"])
-        for a, b in (pair.split(":") for pair in pairs):
-            if a in runs and b in runs and (gap := difference(runs[a], runs[b], measure)):
-                words = in_words(gap, measure, title(a), title(b))
-                rows.append([setting, f"{title(a)} − {title(b)}", *words])
+def gaps() -> Iterator[tuple[str, str, str, str, list[Difference | None]]]:
+    """Each claim, measure and pair, with its difference in each setting that has both models."""
+    settings = [best_history_runs(read_results(RESULTS / folder)["runs"]) for folder in SETTINGS]
+    for claim, (measure, pairs) in CLAIMS.items():
+        for a, b in pairs:
+            found = [difference(runs.get(a, []), runs.get(b, []), measure) for runs in settings]
+            yield claim, measure, title(a), title(b), found
+
+
+def claims() -> str:
+    def verdict(gap: Difference | None, measure: str, a: str, b: str) -> str:
+        if gap is None:
+            return "not recorded"
+        points, interval, words = in_words(gap, measure, a, b)
+        return f"{points} ({interval}): {words}" if gap.interval else f"{points}: one seed only"
+
+    rows = [["claim", "difference", *SETTINGS.values()]]
+    for claim, measure, a, b, found in gaps():
+        verdicts = (verdict(gap, measure, a, b) for gap in found)
+        rows.append([claim, f"{a} − {b}, {MEASURES[measure]}", *verdicts])
     return markdown(rows)
+
+
+def by_balance() -> dict[str, Results]:
+    folders = {f.name: f for f in RESULTS.glob("balance/*")} | {"1": RESULTS / "quick"}
+    found = {name: read_results(folders[name]) for name in sorted(folders)}
+    kept = {name: [run for run in r["runs"] if run["seed"] < 3] for name, r in found.items()}
+    return {name: results | {"runs": kept[name]} for name, results in found.items()}
+
+
+def balances() -> str:
+    rows, commands = [["model", "balance", *list(COLUMNS.values())[:3]]], []
+    for model in "23":
+        for name, results in by_balance().items():
+            rows.append([title(model), name, *cells(best_history_runs(results["runs"])[model])[:3]])
+            commands += results["commands"]
+    return "{}\n\n```sh\n{}\n```".format(markdown(rows), "\n".join(dict.fromkeys(commands)))
+
+
+def differences(folder: str) -> str:
+    return markdown(difference_table(read_results(RESULTS / folder)))
 
 
 def claim_of_history() -> str:

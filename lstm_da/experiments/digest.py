@@ -98,4 +98,4 @@ def _is_library(module: str) -> bool:
     package = module.partition(".")[0]
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     installed = "-packages" in file and package not in ("lstm_da", "__main__")
-    return installed or package in sys.stdlib_module_names
+    return installed or package in {*sys.stdlib_module_names, "autograd", "numpy", "threadpoolctl"}
