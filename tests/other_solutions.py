@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 
 import autograd.numpy as anp
 import numpy as np
-from autograd import grad
+from autograd import grad, make_vjp
 from autograd.extend import defvjp, primitive
 
 from lstm_da.nn import equations
@@ -200,13 +200,119 @@ def pooled_error(wrong_words, words):
 
 
 def paired_interval(wrong_a, wrong_b, words, rng):
-    gaps = []
-    for _ in range(2000):
-        draw = rng.choice(len(words), len(words))
-        gaps.append((wrong_a[draw].sum() - wrong_b[draw].sum()) / words[draw].sum())
+    times = rng.multinomial(len(words), np.ones(len(words)) / len(words), 2000)
+    gaps = (times @ wrong_a - times @ wrong_b) / (times @ words)
     return 100 * np.quantile(gaps, [0.025, 0.975])
 
 
 def choose_history(runs):
-    totals = np.bincount([r["history"] for r in runs], [r["dev"] for r in runs])
-    return np.where(totals > 0, totals, np.inf).argmin()
+    histories, which = np.unique([r["history"] for r in runs], return_inverse=True)
+    return histories[np.argmin(np.bincount(which, [r["dev"] for r in runs]) / np.bincount(which))]
+
+
+def rnn_step(x, h, W, U, b):
+    return 2 / (1 + np.exp(-2 * (np.r_[x, h, 1] @ np.vstack([W, U, b])))) - 1
+
+
+def output_gate_gradient(dh, c):
+    return [d * math.tanh(cell) for d, cell in zip(dh, c, strict=True)]
+
+
+def cell_gradient(dh, dc, o, c):
+    return o * dh / np.cosh(c) ** 2 + dc
+
+
+def product_gradients(dc_total, gates, c_before):
+    return np.array([gates[3], c_before, gates[0], gates[1]]) * dc_total
+
+
+def squash_gradients(dgates, gates):
+    slopes = [s - s * s for s in gates[:3]] + [(1 - gates[3]) * (1 + gates[3])]
+    return np.multiply(dgates, slopes)
+
+
+def rnn_backward(dhs, hs, U):
+    later = rnn_backward(dhs[1:], hs[1:], U) if len(hs) > 1 else []
+    dh = dhs[0] + U @ later[0] if later else dhs[0]
+    return [dh - dh * hs[0] * hs[0], *later]
+
+
+def input_gradients(dz, W, U):
+    return np.split(np.vstack([W, U]).dot(dz), [len(W)])
+
+
+def weight_gradients(dzs, xs, hs_before):
+    return [sum(map(np.outer, rows, dzs)) for rows in (xs, hs_before)] + [sum(dzs)]
+
+
+def adam_step(weight, mean, square, gradient, rate, t):
+    mean = mean + (gradient - mean) / 10
+    square = square + (gradient * gradient - square) / 1000
+    root = square**0.5 / math.sqrt(1 - 0.999**t)
+    return [weight - rate / (1 - 0.9**t) * mean / (1e-8 + root), mean, square]
+
+
+def rnn_cell(xW, hU, h_before):
+    slope = np.cosh(hU + xW) ** -2
+    return [np.tanh(hU + xW), lambda dh: [slope * dh, slope * dh, np.zeros_like(h_before)]]
+
+
+def lstm_cell(xW, hU, h_before, c_before):
+    def forward(z, before):
+        H = before.shape[2]
+        gates = equations.sigmoid(z)
+        c = gates[..., H : 2 * H] * before + gates[..., :H] * anp.tanh(z[..., -H:])
+        return anp.stack([gates[..., 2 * H : -H] * anp.tanh(c), c])
+
+    go_back, (h, c) = make_vjp(forward, (0, 1))(xW + hU, c_before)
+
+    def backward(dh, dc):
+        dz, dc_before = go_back(np.stack([dh, dc]))
+        return dz, dz.copy(), 0.0, dc_before
+
+    return h, c, backward
+
+
+def packed_forward(step, xW, U, sizes):
+    hs, tape = np.empty((*xW.shape[:2], U.shape[1])), []
+    states = np.zeros((2, *hs.shape))
+    for B, stop in zip(sizes, np.cumsum(sizes), strict=True):
+        h, c = (state[:, :B] for state in states)
+        *states, backward = step(xW[:, stop - B : stop], np.einsum("dbh,dhk->dbk", h, U), h, c)
+        hs[:, stop - B : stop] = states[0]
+        tape += [[h, backward]]
+    return hs, tape
+
+
+def packed_backward(dhs, tape, U):
+    befores = [before for before, _ in tape]
+    above = np.split(dhs, np.cumsum([before.shape[1] for before in befores])[:-1], axis=1)
+    dxW, dhU, future = [], [], np.zeros((2, *dhs.shape))[:, :, :0]
+    for (_, backward), d in zip(tape[::-1], above[::-1], strict=True):
+        dh, dc = np.pad(future, [(0, 0), (0, 0), (0, d.shape[1] - future.shape[2]), (0, 0)])
+        first, second, direct, dc = backward(d + dh, dc)
+        future = np.array([np.einsum("dbk,dhk->dbh", second, U) + direct, dc])
+        dxW, dhU = [first, *dxW], [second, *dhU]
+    return np.hstack(dxW), np.einsum("dnh,dnk->dhk", np.hstack(befores), np.hstack(dhU))
+
+
+def tagger_head(weights, reads, run, turns):
+    each = np.split(turns.ids, np.cumsum(turns.lengths)[:-1])
+    states = [run(weights, reads[1], weights[reads[0]][ids], np.array([len(ids)])) for ids in each]
+    return weights["tagger.output.b"] + anp.dot(anp.vstack(states), weights["tagger.output.W"])
+
+
+def classifier_head(weights, reads, run, segments, windows):
+    def alone(name, rows, sequences):
+        each = np.split(sequences.ids, np.cumsum(sequences.lengths)[:-1])
+        return [run(weights, name, rows[ids], np.array([len(ids)])) for ids in each]
+
+    halves = [anp.split(states, 2, 1) for states in alone(reads[1], weights[reads[0]], segments)]
+    encodings = anp.stack([forward[-1] + backward[0] for forward, backward in halves])
+    last = anp.stack([states[-1] for states in alone("classifier.history", encodings, windows)])
+    return anp.dot(last, weights["classifier.output.W"]) + weights["classifier.output.b"]
+
+
+def sharing_row(model):
+    second = "ba"[model != "1"], "ba"[model == "3"]
+    return ["a.embedding", "a.bilstm"], [second[0] + ".embedding", second[1] + ".bilstm"]

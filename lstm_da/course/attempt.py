@@ -2,28 +2,17 @@
 
 import copy
 import io
-import signal
-import sysconfig
-import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lstm_da.course.exercise import Exercise, Function
-from lstm_da.files import PACKAGE
-
-NOT_THE_STUDENTS = (
-    str(PACKAGE),
-    *(sysconfig.get_path(p) for p in ("stdlib", "purelib", "platlib")),
-)
-
-
-class OutOfTime(BaseException):
-    """Not an Exception, so that a student's `except Exception` cannot swallow it."""
+from lstm_da.course.timing import NOT_THE_STUDENTS, OutOfTime
+from lstm_da.course.timing import time_limit as time_limit  # the grader finds it here
 
 
 class ReturnedNothing(Exception):
@@ -55,28 +44,6 @@ def attempt(exercise: Exercise, function: Function, inputs: tuple[Any, ...]) -> 
         return Attempt(None, error, inputs, printed.getvalue())
 
 
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime after so much processor time. Windows has no such timer."""
-    if (
-        not hasattr(signal, "setitimer")
-        or threading.current_thread() is not threading.main_thread()
-    ):
-        yield
-        return
-
-    def stop(*_: object) -> None:
-        raise OutOfTime
-
-    before = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, before)
-
-
 def raised_by_student(error: BaseException) -> bool:
     return not traceback.extract_tb(error.__traceback__)[-1].filename.startswith(NOT_THE_STUDENTS)
 
@@ -84,7 +51,7 @@ def raised_by_student(error: BaseException) -> bool:
 def students_line(error: BaseException) -> str:
     """Where the error came from, leaving out the checker's own calls and NumPy's."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [f for f in frames if not f.filename.startswith((*NOT_THE_STUDENTS, "<frozen"))]
+    own = [f for f in frames if not f.filename.startswith(NOT_THE_STUDENTS)]
     if not own:
         return "It came up when the checker used what you returned. Is that what was asked for?"
     return f"In {own[-1].name}, line {own[-1].lineno}:\n    {own[-1].line}"

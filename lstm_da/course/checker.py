@@ -2,75 +2,58 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lstm_da.course.attempt import (
     Attempt,
-    OutOfTime,
     ReturnedNothing,
     attempt,
     raised_by_student,
     show,
     students_line,
-    time_limit,
 )
 from lstm_da.course.borrowing import names_of_ours, watching_for_ours
+from lstm_da.course.diagnosis import Version, explanations
 from lstm_da.course.exercise import Exercise, Function, Rejected, same
 from lstm_da.course.exercises import EXERCISES
+from lstm_da.course.timing import OutOfTime, time_limit
+from lstm_da.course.verdict import (
+    BORROWED,
+    CANNOT_IMPORT,
+    NOT_ATTEMPTED,
+    PASSED,
+    UNFINISHED,
+    Verdict,
+)
 
-PASSED, NOT_ATTEMPTED, UNFINISHED = "passed", "not attempted", "does not finish"
-BORROWED, CANNOT_IMPORT = "calls our answer", "cannot import"
 SECONDS = 2.0  # of processor time; a right answer needs a small part of that
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """True if the exercise passed. `outcome` is also what `lstm-da grade` writes."""
-
-    exercise: str
-    outcome: str
-    advice: str = ""
-    example: str = ""  # an input that fails, where the advice is a hint that shows none
-
-    def __bool__(self) -> bool:
-        return self.outcome == PASSED
-
-    def __repr__(self) -> str:
-        sign = {PASSED: "✓", NOT_ATTEMPTED: "○"}.get(self.outcome, "✗")
-        return f"{sign} {self.exercise}: {self.outcome}\n{self.advice}".rstrip()
 
 
 def check(function: Function, name: str | None = None, *, seed: int | None = 0) -> Verdict:
     """Check the exercise that has the function's name, or else `name`.
 
-    A seed of None gives fresh inputs at every call.
+    Every answer is judged on the same inputs, so a seed cannot excuse or rename a mistake. An
+    answer that passes is then tried on the seed's inputs too, which are fresh if it is None.
     """
-    name = name or str(getattr(function, "__name__", function))
+    return check_exercise(exercise_of(name or function), function, seed)
+
+
+def exercise_of(function_or_name: Function | str) -> Exercise:
+    name = str(getattr(function_or_name, "__name__", function_or_name))
     if name not in EXERCISES:
         raise ValueError(
             f"no exercise is called {name!r}. Keep the name that the lesson gave the function, "
-            'and pass the function itself: check(end_labels), or check(mine, "end_labels")'
+            'or give that name too, as in check(mine, "end_labels") and hint("end_labels")'
         )
-    return check_exercise(EXERCISES[name], function, seed)
+    return EXERCISES[name]
 
 
 def check_exercise(exercise: Exercise, function: Function, seed: int | None = 0) -> Verdict:
-    name, cases = exercise.name, exercise.cases(seed)
-    attempts: list[Attempt] = []
-    try:
-        with time_limit(SECONDS):
-            for inputs in cases:
-                attempts.append(attempt(exercise, function, inputs))
-                if attempts[-1].error:
-                    break
-    except OutOfTime:  # it struck between two calls
-        return Verdict(name, UNFINISHED, "It is far too slow, even on these small inputs.")
-    verdict = Verdict(name, *_judge(exercise, cases, attempts))
-    if verdict and (called := _ours_called(exercise, function, cases)):
-        return Verdict(name, *_explain_borrowing(called[0]))
+    verdict = Verdict(exercise.name, *_judge(exercise, function, exercise.cases(0)))
+    if verdict and seed != 0:
+        return Verdict(exercise.name, *_judge(exercise, function, exercise.cases(seed)))
     return verdict
 
 
@@ -94,29 +77,51 @@ def filled_in(names: Sequence[str], passed: Mapping[str, Function], until: str) 
     return functions[0] if len(names) == 1 else functions
 
 
-def _judge(exercise: Exercise, cases: list[Any], attempts: list[Attempt]) -> tuple[str, ...]:
-    if error := attempts[-1].error:
-        if isinstance(error, NameError) and error.name in names_of_ours(exercise):
-            return _explain_borrowing(str(error.name))  # importing it would not help
-        given = _given(exercise, cases[len(attempts) - 1], attempts[-1])
-        if isinstance(error, Rejected):
-            return *error.args, given
-        return explain_error(error, f"{exercise.reminder}\n{given}".lstrip())
+def _judge(exercise: Exercise, function: Function, cases: list[Any]) -> tuple[str, ...]:
+    mine, right = (Version(exercise, cases, answer) for answer in (function, exercise.solution))
+    every = range(len(cases))
+    with suppress(OutOfTime), time_limit(SECONDS * exercise.calls):
+        for case in every:
+            if mine[case].error:
+                break
+    if broken := [case for case, tried in mine.attempts.items() if tried.error]:
+        return _explain_failure(mine, right, broken[0])
+    if len(mine.attempts) < len(cases):  # time ran out between two calls
+        return UNFINISHED, "It is far too slow, even on these small inputs."
 
-    expected = [attempt(exercise, exercise.solution, inputs).result for inputs in cases]
-    wrong = [i for i, mine in enumerate(attempts) if not exercise.same(mine.result, expected[i])]
-    if not wrong:
-        return _look_for_changed_inputs(exercise, cases, attempts)
+    if (first := next((case for case in every if not mine.agrees(right, case)), None)) is not None:
+        given = _given(exercise, cases[first], mine[first])
+        outcome, difference = _compare(exercise, mine[first].result, right[first].result)
+        return _named(mine, right, first, given) or (outcome, f"{given}\n{difference}".lstrip())
+    if changed := _changed_input(exercise, cases, [mine[case] for case in every]):
+        return changed
+    if called := _ours_called(exercise, function, cases):
+        return _explain_borrowing(called[0])
+    return PASSED, ""
 
-    first = wrong[0]
-    given = _given(exercise, cases[first], attempts[first])
-    for mistake, hint in exercise.hints.items():
-        theirs = (attempt(exercise, exercise.with_mistake(mistake), inputs) for inputs in cases)
-        if all(exercise.same(a.result, b.result) for a, b in zip(attempts, theirs, strict=True)):
-            return mistake, hint, given
 
-    outcome, difference = _compare(exercise, attempts[first].result, expected[first])
-    return outcome, f"{given}\n{difference}".lstrip()
+def _explain_failure(mine: Version, right: Version, case: int) -> tuple[str, ...]:
+    exercise, error = mine.exercise, mine[case].error
+    assert error is not None
+    if isinstance(error, NameError) and error.name in names_of_ours(exercise):
+        return _explain_borrowing(str(error.name))  # importing it would not help
+    given = _given(exercise, mine.cases[case], mine[case])
+    if isinstance(error, Rejected):
+        return *error.args, given
+    outcome, advice = explain_error(error, f"{exercise.reminder}\n{given}".lstrip())
+    # These are what a wrong operator, axis or index raises.
+    if isinstance(error, ValueError | IndexError | TypeError):
+        return _named(mine, right, case, f"It {outcome}: {advice}") or (outcome, advice)
+    return outcome, advice
+
+
+def _named(mine: Version, right: Version, case: int, example: str) -> tuple[str, ...]:
+    """The outcome, advice and example, if the mistake has a name."""
+    with suppress(OutOfTime), time_limit(SECONDS), np.errstate(all="ignore"):
+        for mistakes in explanations(mine, right, case):
+            names, hints = zip(*mistakes, strict=True)
+            return " and ".join(dict.fromkeys(names)), "\n".join(hints), example
+    return ()
 
 
 def _ours_called(exercise: Exercise, function: Function, cases: list[Any]) -> list[str]:
@@ -137,9 +142,8 @@ def _explain_borrowing(name: str) -> tuple[str, str]:
 
 def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
     """Show what came and what was expected: of several results, the first that is wrong."""
-    several = isinstance(got, tuple | list) or (isinstance(got, np.ndarray) and got.ndim == 1)
-    if exercise.parts and several and len(got) == len(exercise.parts):
-        got, wanted = (dict(zip(exercise.parts, x, strict=True)) for x in (got, wanted))
+    if isinstance(named := exercise.by_name(got), dict) and named is not got:
+        got, wanted = named, exercise.by_name(wanted)
     heading = ""
     if isinstance(got, dict) and isinstance(wanted, dict) and got.keys() == wanted.keys():
         wrong = [name for name in wanted if not same(got[name], wanted[name])]
@@ -160,14 +164,14 @@ def explain_error(error: BaseException, given: str) -> tuple[str, str]:
     if isinstance(error, ReturnedNothing):
         return "returns nothing", "The function gave back None. Is a `return` missing?"
     if isinstance(error, OutOfTime):
-        return UNFINISHED, f"Stopped after {SECONDS:g} seconds. {students_line(error)}\n{given}"
+        return UNFINISHED, f"It was stopped when its time ran out. {students_line(error)}\n{given}"
     if isinstance(error, ImportError) and error.name:
         return f"{CANNOT_IMPORT} {error.name}", f"{error}\n{students_line(error)}"
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     return f"raises {kind}", f"{error}\n{students_line(error)}\n{given}"
 
 
-def _look_for_changed_inputs(
+def _changed_input(
     exercise: Exercise, cases: list[Any], attempts: list[Attempt]
 ) -> tuple[str, ...]:
     for inputs, mine in zip([] if exercise.may_change_inputs else cases, attempts, strict=False):
@@ -178,7 +182,7 @@ def _look_for_changed_inputs(
                     "`+=`, `.update` and assigning to an index all change what was passed."
                 )
                 return "changes its input", advice, _given(exercise, inputs, mine)
-    return PASSED, ""
+    return ()
 
 
 def _given(exercise: Exercise, inputs: tuple[Any, ...], mine: Attempt) -> str:

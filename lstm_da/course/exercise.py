@@ -1,6 +1,6 @@
 """What an exercise is: a right answer, the known wrong ones, and inputs that tell them apart."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
 from inspect import signature
@@ -30,6 +30,24 @@ def require_differentiable(function: Function, first: Any, *others: Any) -> None
         ) from error
 
 
+def if_differentiable(function: Function, *inputs: Any) -> Any:
+    result = function(*inputs)
+    require_differentiable(function, *inputs)
+    return result
+
+
+def if_indices(function: Function, *inputs: Any) -> Any:
+    """2.0 equals 2, but it cannot index an array."""
+    indices = function(*inputs)
+    if np.size(indices) and np.asarray(indices).dtype.kind == "f":
+        raise Rejected(
+            "not whole numbers",
+            "These will be used as indices, and NumPy takes no floats for that. `np.zeros`, "
+            "`np.array([])` and `/` all give floats.",
+        )
+    return indices
+
+
 def call(function: Function, *inputs: Any) -> Any:
     return function(*inputs)
 
@@ -44,7 +62,7 @@ def same(got: Any, expected: Any) -> bool:
     if isinstance(expected, str):
         return isinstance(got, str) and got == expected
     if isinstance(expected, list | tuple):
-        if isinstance(got, str | Mapping) or not isinstance(got, Iterable) or _is_scalar(got):
+        if isinstance(got, str | Mapping | Set) or not isinstance(got, Iterable) or _is_scalar(got):
             return False
         got = list(got)
         return len(got) == len(expected) and all(map(same, got, expected))
@@ -52,7 +70,7 @@ def same(got: Any, expected: Any) -> bool:
         numbers = np.asarray(got, dtype=float)
     except (TypeError, ValueError):
         return False
-    if got is None or numbers.shape != np.shape(expected):
+    if got is None or numbers.shape != np.shape(expected) or np.asarray(got).dtype.kind in "SU":
         return False
     return bool(np.allclose(numbers, expected, rtol=1e-4, atol=1e-6, equal_nan=True))
 
@@ -78,6 +96,7 @@ class Exercise:
     reminder: str = ""  # said after any exception
     may_change_inputs: bool = False
     sizes: tuple[int, ...] = (1, 2, 3, 4, 5, 6) * 4
+    calls: int = 1  # how often `observe` calls a slow answer; the time limit grows with it
 
     @property
     def name(self) -> str:
@@ -100,6 +119,13 @@ class Exercise:
         """Inputs to try an answer on, the smallest first."""
         rng = np.random.default_rng(seed)
         return [self.inputs(rng, size) for size in sorted(self.sizes)]
+
+    def by_name(self, result: Any) -> Any:
+        """Several results as a dict, if they are as many as `parts`. Anything else as it is."""
+        several = isinstance(result, tuple | list) or getattr(result, "ndim", 0) == 1
+        if self.parts and several and len(result) == len(self.parts):
+            return dict(zip(self.parts, result, strict=True))
+        return result
 
     def with_mistake(self, mistake: str) -> Function:
         return partial(self.versions, slip=mistake)

@@ -9,6 +9,7 @@ from lstm_da.course.exercises import (
     context,
     directions,
     gradients,
+    one_bit,
     one_step,
     own_model,
     plain_rnn,
@@ -32,8 +33,8 @@ LESSONS = (
     "11_your_own_model",
 )
 _FILES = (
-    *(acts, gradients, plain_rnn, one_step, steps_back, through_time, directions, tagger, adam),
-    *(context, sharing, comparison, cells, own_model),
+    *(acts, gradients, plain_rnn, one_step, one_bit, steps_back, through_time, directions),
+    *(tagger, adam, context, sharing, comparison, cells, own_model),
 )
 _FOUND = [value for file in _FILES for value in vars(file).values() if isinstance(value, Exercise)]
 EXERCISES = {found.name: found for found in sorted(_FOUND, key=lambda found: found.lesson)}

@@ -66,6 +66,7 @@ def end_labels(segment_lengths: list[int], slip: str = "") -> np.ndarray:
         "E begins a segment": (
             "You cut before each E. Which segment does the word labelled E belong to?"
         ),
+        "ends, not lengths": "You return where each segment ends. How many words does it have?",
         "empty segment at the end": "When the last label is 1, you add a segment of no words.",
     },
     twins=(tagger.cut_turns,),
@@ -73,7 +74,7 @@ def end_labels(segment_lengths: list[int], slip: str = "") -> np.ndarray:
 def cut_turn(labels: list[int], slip: str = "") -> list[int]:
     cuts = (np.flatnonzero(labels) + (slip != "E begins a segment")).tolist()
     edges = [0, *cuts] if slip == "unfinished tail lost" else [0, *cuts, len(labels)]
-    lengths = [b - a for a, b in pairwise(edges)]
+    lengths = [b if slip == "ends, not lengths" and a < b else b - a for a, b in pairwise(edges)]
     return lengths if slip == "empty segment at the end" else [n for n in lengths if n]
 
 

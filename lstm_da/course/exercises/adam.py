@@ -10,7 +10,10 @@ from lstm_da.course.exercise import Rng, exercise, numbers
 
 def _inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     weight, mean, square, gradient = numbers(rng, 4, size)
-    return weight, mean, abs(square), gradient, 0.5, size
+    if size >= 5:  # only where gradients are tiny or zero does the 1e-8 have a say
+        for array, scale in ((mean, 1e-7), (square, 1e-17), (gradient, 1e-7)):
+            array[-2:] *= scale, 0
+    return weight, mean, abs(square), gradient, 0.5 if size % 2 else 0.2, size
 
 
 @exercise(
@@ -21,6 +24,8 @@ def _inputs(rng: Rng, size: int) -> tuple[Any, ...]:
         "corrected averages returned": "The weight is right. Return the averages uncorrected.",
         "no square root": "The step should not change when every gradient is doubled.",
         "old averages used": "The averages are right, but the step has not seen this gradient.",
+        "epsilon left out": "What is your step for a weight whose gradient has always been zero?",
+        "epsilon under the root": "Some books put it there. Here it is added after the root.",
     },
     parts=("weight", "mean", "square"),
 )
@@ -37,5 +42,9 @@ def adam_step(
     m, s = (mean, square) if slip == "old averages used" else new
     if slip != "no bias correction":
         m, s = m / (1 - 0.9**t), s / (1 - 0.999**t)
-    weight = weight - rate * m / ((s if slip == "no square root" else np.sqrt(s)) + 1e-8)
+    epsilons = {"epsilon left out": (0, 0), "epsilon under the root": (1e-8, 0)}
+    inside, outside = epsilons.get(slip, (0, 1e-8))
+    weight = weight - rate * m / (
+        (s if slip == "no square root" else np.sqrt(s + inside)) + outside
+    )
     return weight, *((m, s) if slip == "corrected averages returned" else new)

@@ -7,7 +7,9 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
+from lstm_da.course.exercises.one_step import LAYOUT_HINTS, laid_out
 from lstm_da.nn import cells, lstm
+from lstm_da.nn.equations import sigmoid
 
 
 def _inputs(blocks: int, states: int) -> Callable[[Rng, int], tuple[ndarray, ...]]:
@@ -20,7 +22,11 @@ def _inputs(blocks: int, states: int) -> Callable[[Rng, int], tuple[ndarray, ...
 
 def _there_and_back(function: Function, *inputs: ndarray) -> dict[str, Any]:
     names, result = ["h", "c"][: len(inputs) - 2], function(*inputs)
-    if not isinstance(result, tuple) or len(result) != len(names) + 1 or not callable(result[-1]):
+    if (
+        not isinstance(result, tuple | list)
+        or len(result) != len(names) + 1
+        or not callable(result[-1])
+    ):
         raise Rejected("wrong form", f"Return {', '.join(names)} and then the function `backward`.")
     *states, backward = result
     function(*(2 * array for array in inputs))  # the loop takes more steps before it goes back
@@ -41,6 +47,7 @@ TWICE = "The loop itself takes dhU back through U. Did the old h act in any othe
     {
         "tanh derivative missing": "h is right. On the way back there is a tanh to go through.",
         "old state counted twice": TWICE,
+        "tanh applied twice": "h is the output of tanh, and its slope is written with that.",
     },
     observe=_there_and_back,
     twins=(cells.rnn_step,),
@@ -49,7 +56,8 @@ def rnn_cell(xW: ndarray, hU: ndarray, h_before: ndarray, slip: str = "") -> tup
     h = np.tanh(xW + hU)
 
     def backward(dh: ndarray) -> tuple[Any, ...]:
-        dz = dh if slip == "tanh derivative missing" else dh * (1 - h * h)
+        output = np.tanh(h) if slip == "tanh applied twice" else h
+        dz = dh if slip == "tanh derivative missing" else dh * (1 - output**2)
         return dz, dz, dz if slip == "old state counted twice" else 0
 
     return h, backward
@@ -58,9 +66,12 @@ def rnn_cell(xW: ndarray, hU: ndarray, h_before: ndarray, slip: str = "") -> tup
 @exercise(
     10,
     _inputs(blocks=4, states=2),
-    {
+    LAYOUT_HINTS
+    | {
         "old state counted twice": TWICE,
         "cell path forgotten": "The way forward is right. You never use the dc that comes in.",
+        "slope taken at c": "The slope of tanh is 1 minus the square of its output. Is c that?",
+        "forget gate skipped": "What was the old cell multiplied by on its way to the new one?",
         "hU left out": "z is the sum of both products.",
     },
     observe=_there_and_back,
@@ -70,10 +81,17 @@ def rnn_cell(xW: ndarray, hU: ndarray, h_before: ndarray, slip: str = "") -> tup
 def lstm_cell(
     xW: ndarray, hU: ndarray, h_before: ndarray, c_before: ndarray, slip: str = ""
 ) -> tuple[Any, ...]:
-    h, c, right = lstm.cell(xW, 0 * hU if slip == "hU left out" else hU, h_before, c_before)
+    z = laid_out(xW if slip == "hU left out" else xW + hU, slip)
+    h, c, right = lstm.cell(z, 0 * z, h_before, c_before)
 
     def backward(dh: ndarray, dc: ndarray) -> tuple[Any, ...]:
-        dz, _, _, dc_before = right(dh, 0 * dc if slip == "cell path forgotten" else dc)
+        dc = 0 * dc if slip == "cell path forgotten" else dc
+        if slip == "slope taken at c":
+            dc = dc + dh * sigmoid(np.split(z, 4, axis=-1)[2]) * (np.tanh(c) ** 2 - c**2)
+        dz, _, _, dc_before = right(dh, dc)
+        dz = laid_out(dz, slip)
+        if slip == "forget gate skipped":
+            dc_before = dc_before / sigmoid(np.split(z, 4, axis=-1)[1])
         return dz, dz, dh if slip == "old state counted twice" else 0, dc_before
 
     return h, c, backward

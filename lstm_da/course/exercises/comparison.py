@@ -1,12 +1,15 @@
 """Lesson 9: the comparison."""
 
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.course.exercise import Rng, exercise
+from lstm_da.course.exercise import Function, Rejected, Rng, exercise
 from lstm_da.experiments.statistics import paired_bootstrap
+
+CALLS = 3  # one interval from 2,000 draws is too rough to tell 95% from 90% every time
 
 
 def _turn_counts(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
@@ -34,11 +37,24 @@ def pooled_error(wrong_words: ndarray, words: ndarray, slip: str = "") -> float:
 
 def _two_systems(rng: Rng, size: int) -> tuple[Any, ...]:
     """Conversations differ far more than the systems do, and errors come in clumps."""
-    words = np.linspace(1000, 9000, 16).astype(int)
-    hard = rng.permutation(np.linspace(0.2, 0.7, 16))
+    n = 12 + 4 * size
+    words = np.linspace(1000, 9000, n).astype(int)
+    hard = rng.permutation(np.linspace(0.2, 0.7, n))
     # First a gap that grows with the length and is large, then one that is lost in the noise.
-    gap = np.linspace(0.1, 0.2, 16) if size == 1 else np.resize([0.05, -0.05], 16)
+    gap = np.linspace(0.1, 0.2, n) if size == 1 else np.resize([0.05, -0.05], n)
     return (words * (hard + gap)).astype(int), (words * hard).astype(int), words, rng.spawn(1)[0]
+
+
+def _mean_interval(function: Function, *inputs: Any) -> Any:
+    rng = inputs[-1]
+    before = rng.bit_generator.state, repr(rng.bit_generator.seed_seq)
+    interval = np.mean([function(*inputs) for _ in range(CALLS)], axis=0)
+    if np.ptp(interval) > 1e-9 and before == (
+        rng.bit_generator.state,
+        repr(rng.bit_generator.seed_seq),
+    ):
+        raise Rejected("rng not used", "Draw from `rng`, so that the caller decides the seed.")
+    return interval
 
 
 def _same_but_for_chance(got: Any, expected: tuple[float, float]) -> bool:
@@ -46,7 +62,7 @@ def _same_but_for_chance(got: Any, expected: tuple[float, float]) -> bool:
         low, high = map(float, got)
     except (TypeError, ValueError):
         return False
-    slack = 0.09 * (expected[1] - expected[0]) + 1e-9  # five standard errors of 2,000 draws
+    slack = 0.055 * abs(expected[1] - expected[0]) + 1e-9  # over five standard errors
     return abs(low - expected[0]) <= slack and abs(high - expected[1]) <= slack
 
 
@@ -76,8 +92,12 @@ def _same_but_for_chance(got: Any, expected: tuple[float, float]) -> bool:
         "share, not points": (
             "The interval is a hundred times too small. Errors are in percent here."
         ),
+        "90% interval": "Your interval is a little too narrow. The 5% left out has two ends.",
+        "ends swapped": "The low end comes first.",
     },
     twins=(paired_bootstrap,),
+    observe=_mean_interval,
+    calls=CALLS,
     same=_same_but_for_chance,
     parts=("low", "high"),
     sizes=(1, 2),
@@ -93,28 +113,27 @@ def paired_interval(
         a, b = (
             w[p].sum(1) / words[p].sum(1) for w, p in zip((wrong_a, wrong_b), picks, strict=True)
         )
-    elif slip in ("not pooled", "total not redrawn"):
-        picks = rng.integers(len(words), size=(draws, len(words)))
-        out_of = len(words) * words[picks] if slip == "not pooled" else n
-        a, b = ((wrong[picks] / out_of).sum(axis=1) for wrong in (wrong_a, wrong_b))
     elif slip == "without replacement":
         a, b = wrong_a.sum() / n, wrong_b.sum() / n
     else:
-        scale = {"wrong way round": -1, "share, not points": 0.01}.get(slip, 1)
-        return tuple(
-            sorted(scale * x for x in paired_bootstrap(wrong_a[None], wrong_b[None], words))
-        )
-    return tuple(np.percentile(100 * (a - b), [2.5, 97.5]))
+        picks = rng.integers(len(words), size=(draws, len(words)))
+        totals = {"not pooled": len(words) * words[picks], "total not redrawn": n}
+        out_of = totals.get(slip, words[picks].sum(axis=1, keepdims=True))
+        a, b = ((wrong[picks] / out_of).sum(axis=1) for wrong in (wrong_a, wrong_b))
+    scale = {"wrong way round": -100, "share, not points": 1}.get(slip, 100)
+    low, high = np.percentile(scale * (a - b), [5, 95] if slip == "90% interval" else [2.5, 97.5])
+    return (high, low) if slip == "ends swapped" else (low, high)
 
 
 def _grid_of_runs(rng: Rng, size: int) -> tuple[list[dict[str, Any]]]:
-    histories, seeds = rng.permutation(6)[: min(size + 1, 4)].tolist(), min(size, 3)
+    histories = rng.permutation(6)[: min(size + 1, 4)].tolist()
+    seeds = {k: min(size, 3) if size < 5 else rng.integers(1, 4) for k in histories}
     # A little of the history in each figure keeps two means from being equal.
     return (
         [
             {"history": k, "seed": seed, "dev": dev + k / 100, "test": test + k / 100}
             for k in sorted(histories)
-            for seed, (dev, test) in enumerate(rng.integers(50, 70, (seeds, 2)).tolist())
+            for seed, (dev, test) in enumerate(rng.integers(50, 70, (seeds[k], 2)).tolist())
         ],
     )
 
@@ -131,6 +150,7 @@ def _grid_of_runs(rng: Rng, size: int) -> tuple[list[dict[str, Any]]]:
         "position, not history": (
             "You return where the best history stands in a list. Return the history itself."
         ),
+        "summed over seeds": "A history that was run with more seeds looks worse to you.",
         "highest error": "These figures are errors.",
     },
     sizes=(1, 2, 3, 4, 5, 6) * 12,
@@ -142,6 +162,7 @@ def choose_history(runs: list[dict[str, Any]], slip: str = "") -> int:
             run["test" if slip == "chosen on test" else "dev"]
         )
     if slip == "position, not history":
-        return int(np.argmin([sum(errors[k]) for k in sorted(errors)]))
-    summary = min if slip == "luckiest seed" else sum
+        return int(np.argmin([fmean(errors[k]) for k in sorted(errors)]))
+    summaries: dict[str, Function] = {"luckiest seed": min, "summed over seeds": sum}
+    summary = summaries.get(slip, fmean)
     return (max if slip == "highest error" else min)(errors, key=lambda k: summary(errors[k]))

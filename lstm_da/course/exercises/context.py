@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.course.exercise import Function, Rng, exercise, if_indices, numbers
 from lstm_da.models.classifier import history_windows
 
 Words = list[str]
@@ -35,6 +35,7 @@ def _window_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
         ),
     },
     twins=(history_windows,),
+    observe=if_indices,
     sizes=(1, 2, 3, 4, 5, 6) * 15,
 )
 def history_window(t: int, conversation_of: list[int], history: int, slip: str = "") -> list[int]:

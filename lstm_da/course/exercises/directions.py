@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.course.exercise import Function, Rng, exercise, numbers
+from lstm_da.course.exercise import Function, Rejected, Rng, exercise, if_indices, numbers
 from lstm_da.nn import bilstm
 from lstm_da.nn.packing import first_and_last, plan_packing
 
@@ -18,7 +18,10 @@ def _running_total(xs: ndarray) -> ndarray:
 def _padded_batch(rng: Rng, size: int) -> tuple[Any, ...]:
     lengths = rng.permutation(size + 1)[: max(2, size - 1)] + 1
     real = np.arange(lengths.max()) < lengths[:, None]
-    return _running_total, rng.integers(1, 10, (*real.shape, 2)) * 1.0 * real[..., None], lengths
+    padded = rng.integers(1, 10, (*real.shape, 2)) * 1.0 * real[..., None]
+    if size >= 4:  # a real word that looks like padding
+        padded[lengths.argmax(), -1] = 0
+    return _running_total, padded, lengths
 
 
 def _real_words(function: Function, read: Function, padded: ndarray, lengths: ndarray) -> Any:
@@ -42,12 +45,17 @@ def _real_words(function: Function, read: Function, padded: ndarray, lengths: nd
         "input not flipped": (
             "You flip the states, but they were still computed from left to right."
         ),
+        "padding found by its zeros": (
+            "A real word can be all zeros too. What else tells you where a sequence ends?"
+        ),
     },
     observe=_real_words,
 )
 def read_backwards(
     read: Function, padded: ndarray, lengths: ndarray, slip: str = ""
 ) -> list[ndarray]:
+    if slip == "padding found by its zeros":
+        lengths = padded.any(axis=2).sum(axis=1)
     before = 1 if slip == "input not flipped" else -1
     after = 1 if slip == "output not flipped back" else -1
     rows = padded if slip == "padding read first" else map(lambda row, n: row[:n], padded, lengths)
@@ -56,10 +64,44 @@ def read_backwards(
     return [read(row[::before])[::after] for row in rows]
 
 
-# No two lengths are equal, so that it does not matter how a solution breaks ties.
+def _lengths(rng: Rng, size: int) -> tuple[ndarray]:
+    """From size 3, two sequences are equally long. Some are longer than the batch is wide."""
+    lengths = np.arange(1, size + 2) if size < 3 else np.append(np.arange(1, size + 1), size - 1)
+    return (rng.permutation(lengths) * (1 + (size == 4)),)
+
+
+def _with_ties_settled(function: Function, lengths: ndarray) -> Any:
+    """Equal sequences may go in any order, so renumber them in the order that they first come."""
+    sequence_of = np.repeat(np.arange(len(lengths)), lengths)
+    starts, _ = first_and_last(lengths)
+    equals = [np.flatnonzero(lengths == n) for n in set(lengths)]
+    order = np.asarray(if_indices(function, lengths))
+    if order.shape != sequence_of.shape or not np.isin(order, range(len(order))).all():
+        return order
+    if len(set(order)) < len(order):
+        raise Rejected("a word comes twice", f"Each word has one place, but you return {order}.")
+    sequences, new_starts = sequence_of[order], starts.copy()
+    for group in equals:
+        new_starts[sorted(group, key=sequences.tolist().index)] = starts[group]
+    settled = order + (new_starts - starts)[sequences]
+    right = _in_steps(starts, lengths, np.argsort(-lengths, kind="stable"))
+    place = np.stack([lengths[sequence_of], np.arange(len(order)) - starts[sequence_of]], axis=1)
+    if np.array_equal(place[settled], place[right]) and not np.array_equal(settled, right):
+        raise Rejected(
+            "equal sequences change rows",
+            "Sequences of equal length may go in either order, but in the same one at every "
+            "step. Otherwise each goes on from the other's state.",
+        )
+    return settled
+
+
+def _in_steps(starts: ndarray, lengths: ndarray, rows: ndarray) -> list[int]:
+    return [starts[s] + t for t in range(lengths.max()) for s in rows if t < lengths[s]]
+
+
 @exercise(
     5,
-    lambda rng, size: (rng.permutation(size + 1) + 1,),
+    _lengths,
     {
         "not sorted": (
             "Each step has the right words. But a sequence must keep its row from step to step, so "
@@ -73,13 +115,13 @@ def read_backwards(
         ),
     },
     twins=(plan_packing,),
+    observe=_with_ties_settled,
 )
 def packed_order(lengths: ndarray, slip: str = "") -> Any:
-    if slip in ("", "starts of the sorted batch"):
-        return plan_packing(np.sort(lengths)[::-1] if slip else lengths, directions=1).word_at[0]
-    first, _ = first_and_last(lengths)
-    order = np.argsort(lengths) if slip == "shortest first" else np.arange(len(lengths))
-    return [first[s] + t for t in range(lengths.max()) for s in order if t < lengths[s]]
+    if slip == "starts of the sorted batch":
+        lengths = np.sort(lengths)[::-1]
+    rows = {"not sorted": np.arange(len(lengths)), "shortest first": np.argsort(lengths)}
+    return _in_steps(first_and_last(lengths)[0], lengths, rows.get(slip, np.argsort(-lengths)))
 
 
 @exercise(

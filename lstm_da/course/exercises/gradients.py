@@ -15,7 +15,8 @@ def _curved(x: ndarray) -> float:
 
 
 def _function_and_point(rng: Rng, size: int) -> tuple[Any, ...]:
-    return _curved, numbers(rng, size) if size < 4 else numbers(rng, 2, size - 2), 0.1
+    shape = (size,) if size < 4 else (2, size - 2) if size < 6 else (2, 1, 2)
+    return _curved, numbers(rng, *shape), 0.1 if size < 3 else 0.2
 
 
 @exercise(
@@ -52,8 +53,8 @@ def central_difference(f: Function, x: ndarray, step: float, slip: str = "") -> 
 
 
 def _logits_and_labels(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
-    logits = numbers(rng, size, 3)
-    labels = rng.integers(0, 3, size)
+    classes = 3 + size // 4
+    logits, labels = numbers(rng, size, classes), rng.integers(0, classes, size)
     if size >= 5:
         logits[0] += 1000
     if size == 6:  # sure, and wrong
@@ -114,7 +115,7 @@ def linear_backward(x: ndarray, W: ndarray, dy: ndarray, slip: str = "") -> tupl
 
 @exercise(
     2,
-    lambda rng, n: (numbers(rng, 3, 2), rng.integers(0, 3, n), numbers(rng, n, 2)),
+    lambda rng, n: (numbers(rng, 3 + n // 4, 2), rng.integers(0, 3, n), numbers(rng, n, 2)),
     {
         "repeated word lost": (
             "Right until a word comes twice. Try ids = [1, 1] by hand, and see what your "

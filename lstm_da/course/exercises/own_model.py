@@ -11,8 +11,8 @@ from lstm_da.course.exercise import (
     Rejected,
     Rng,
     exercise,
+    if_differentiable,
     numbers,
-    require_differentiable,
 )
 from lstm_da.models import classifier, tagger
 from lstm_da.models.inputs import Sequences, Weights
@@ -23,19 +23,22 @@ Tape = list[tuple[ndarray, Function]]
 
 
 def _step(xW: ndarray, hU: ndarray, h_before: ndarray, c_before: ndarray) -> tuple[Any, ...]:
-    """a stand-in for a cell: c = c_before + xW + 2 * hU, and h = c - h_before / 2"""
-    c = c_before + xW + 2 * hU
+    """a stand-in for a cell: z = xW + 2 * hU is not squashed, and h = o * c - h_before / 2"""
+    i, f, o, g = np.split(xW + 2 * hU, 4, axis=-1)
+    c = f * c_before + i * g
 
     def backward(dh: ndarray, dc: ndarray) -> tuple[ndarray, ...]:
         """that step's backward"""
-        return dh + dc, 2 * (dh + dc), -dh / 2, dh + dc
+        dc = dc + dh * o
+        dz = np.concatenate([dc * g, dc * c_before, dh * c, dc * i], axis=-1)
+        return dz, 2 * dz, -dh / 2, dc * f
 
-    return c - h_before / 2, c, backward
+    return o * c - h_before / 2, c, backward
 
 
 def _forward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     D, H, sizes = 1 + size % 2, 1 + size // 3, sorted(rng.integers(1, 4, size).tolist())[::-1]
-    return _step, numbers(rng, D, sum(sizes), H), numbers(rng, D, H, H) / 2, sizes
+    return _step, numbers(rng, D, sum(sizes), 4 * H) / 2, numbers(rng, D, H, 4 * H) / 5, sizes
 
 
 def _states_and_tape(function: Function, *inputs: Any) -> dict[str, Any]:
@@ -49,7 +52,7 @@ def _states_and_tape(function: Function, *inputs: Any) -> dict[str, Any]:
     11,
     _forward_inputs,
     {
-        "last rows kept": "The sequences that are still going are the longest. Which rows are they?",
+        "last rows kept": "The sequences still going are the longest. Which rows are they?",
         "cell not carried": "h is passed on from step to step. What else must be?",
         "new state on the tape": "hs is right. Which h did U multiply at this step?",
     },
@@ -83,6 +86,7 @@ def _backward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
         "direct path dropped": "The old h can act in two ways. What of the third gradient?",
         "path through U dropped": "Right for one step. hU was made from the old h.",
         "cell gradient dropped": "Right for one step. What becomes of the fourth gradient?",
+        "last step first": "dU is right. In which order did you collect the pieces of dxW?",
         "dxW used for dhU": "They are equal in an LSTM, but not in every cell.",
     },
     parts=("dxW", "dU"),
@@ -100,7 +104,7 @@ def packed_backward(dhs: ndarray, tape: Tape, U: ndarray, slip: str = "") -> tup
         dU += h_before.mT @ dhU
         dxWs.append(dxW)
         stop -= B
-    return np.concatenate(dxWs[::-1], axis=1), dU
+    return np.concatenate(dxWs if slip == "last step first" else dxWs[::-1], axis=1), dU
 
 
 def _run(weights: Weights, name: str, x: ndarray, lengths: ndarray) -> ndarray:
@@ -115,26 +119,22 @@ def _sequences(rng: Rng, count: int, ids: int) -> Sequences:
     return Sequences(rng.integers(ids, size=lengths.sum()), lengths)
 
 
-def _head_inputs(rng: Rng, size: int, head: str, outputs: tuple[int, int]) -> tuple[Any, ...]:
+def _head_inputs(rng: Rng, size: int, head: str) -> tuple[Any, ...]:
     owner = [head, "shared"][size % 2]
     reads = f"{owner}.embedding", f"{owner}.bilstm"
-    shapes = {reads[0]: (4, 3), reads[1]: (3, 4), "classifier.history": (2, 2)}
-    shapes |= {f"{head}.output.W": outputs, f"{head}.output.b": outputs[1:]}
-    weights = {name: numbers(rng, *shape) / 2 for name, shape in shapes.items()}
+    H = 1 + size // 2
+    outputs = (2 * H, 2) if head == "tagger" else (H, size + 1)
+    shapes = {reads[0]: (4, 3), reads[1]: (3, 2 * H), "classifier.history": (H, H)}
+    output = {f"{head}.output.W": outputs, f"{head}.output.b": outputs[1:]}
+    weights = {name: numbers(rng, *shape) / 2 for name, shape in (shapes | output).items()}
     return weights, reads, _run, _sequences(rng, size, ids=4)
-
-
-def _if_differentiable(function: Function, *inputs: Any) -> Any:
-    logits = function(*inputs)
-    require_differentiable(function, *inputs)
-    return logits
 
 
 @exercise(
     11,
-    lambda rng, size: _head_inputs(rng, size, "tagger", (4, 2)),
+    lambda rng, size: _head_inputs(rng, size, "tagger"),
     {"turns run together": "Right for one turn. `run` must be told where each turn ends."},
-    observe=_if_differentiable,
+    observe=if_differentiable,
     twins=(tagger.tag_words,),
     sizes=(1, 2, 3, 4),
 )
@@ -148,12 +148,12 @@ def tagger_head(
 
 @exercise(
     11,
-    lambda rng, size: (*_head_inputs(rng, size, "classifier", (2, 3)), _sequences(rng, size, size)),
+    lambda rng, size: (*_head_inputs(rng, size, "classifier"), _sequences(rng, size, size)),
     {
         "both halves from the last word": "Where does the backward direction finish its reading?",
         "window's first state": "The segment to be labelled stands last in its window.",
     },
-    observe=_if_differentiable,
+    observe=if_differentiable,
     twins=(classifier.classify, classifier.encode_sentences),
     sizes=(1, 2, 3, 4),
 )

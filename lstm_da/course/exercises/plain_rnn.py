@@ -22,7 +22,8 @@ def rnn_step(x: ndarray, h: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: s
 
 
 def _backward_inputs(rng: Rng, N: int) -> tuple[ndarray, ...]:
-    return numbers(rng, N, 2), numbers(rng, N, 2) / 2, numbers(rng, 2, 2)
+    H = 2 + N // 5
+    return numbers(rng, N, H), numbers(rng, N, H) / 2, numbers(rng, H, H)
 
 
 @exercise(

@@ -14,7 +14,8 @@ def _two_heads(rng: Rng, size: int) -> tuple[Weights, Weights]:
     """The heads share an array, and two private arrays happen to hold equal numbers."""
     shared, output = numbers(rng, size, 2), numbers(rng, 2)
     tagger = {"shared.embedding": shared, "tagger.output": output}
-    return tagger, {"shared.embedding": shared, "classifier.output": output.copy()}
+    classifier = {"shared.embedding": shared, "classifier.output": output.copy()}
+    return tagger, classifier | ({"classifier.history": numbers(rng, 3)} if size > 1 else {})
 
 
 def _values_and_ties(tagger: Weights, classifier: Weights) -> dict[str, Any]:
@@ -103,7 +104,7 @@ def joint_gradient(from_tagger: Weights, from_classifier: Weights, slip: str = "
 def _update_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     tagger, classifier = _two_heads(rng, size)
     gradients = {name: numbers(rng, *array.shape) for name, array in (tagger | classifier).items()}
-    return tagger, classifier, gradients, 0.5
+    return tagger, classifier, gradients, 0.5 if size % 2 else 0.2
 
 
 def _after_update(function: Function, tagger: Weights, classifier: Weights, *others: Any) -> Any:

@@ -1,5 +1,6 @@
 """Lesson 6: the tagger and the single-step model."""
 
+from copy import deepcopy
 from typing import Any
 
 import autograd.numpy as anp
@@ -7,7 +8,15 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course import small_tagger
-from lstm_da.course.exercise import Function, Rng, exercise, numbers, require_differentiable
+from lstm_da.course.exercise import (
+    Function,
+    Rejected,
+    Rng,
+    exercise,
+    if_differentiable,
+    numbers,
+    require_differentiable,
+)
 from lstm_da.models import single_step
 from lstm_da.models.inputs import Weights
 from lstm_da.nn import equations, layers
@@ -20,12 +29,6 @@ def _tagger_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     return weights, rng.permutation(size + 2)[:size] % 3, equations.lstm
 
 
-def _if_differentiable(function: Function, weights: Weights, *others: Any) -> Any:
-    logits = function(weights, *others)
-    require_differentiable(function, weights, *others)
-    return logits
-
-
 @exercise(
     6,
     _tagger_inputs,
@@ -36,7 +39,7 @@ def _if_differentiable(function: Function, weights: Weights, *others: Any) -> An
         "softmax applied": "cross_entropy applies the softmax itself. Return what goes into it.",
     },
     library=small_tagger.tagger_logits,
-    observe=_if_differentiable,
+    observe=if_differentiable,
     sizes=(1, 2, 3, 4),
 )
 def tagger_logits(weights: Weights, ids: ndarray, lstm: Function, slip: str = "") -> ndarray:
@@ -69,16 +72,31 @@ def combined_labels(segment_lengths: ndarray, acts: ndarray, slip: str = "") -> 
 
 
 def _dropout_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
-    return numbers(rng, 200, 100), [0.2, 0.3, 0.8][size % 3], rng.spawn(1)[0], size < 4
+    return numbers(rng, 200, 100), [0.2, 0.4, 0.8][size % 3], rng.spawn(1)[0], size < 4
 
 
-def _what_dropout_did(function: Function, x: ndarray, *others: Any) -> Any:
+def _what_dropout_did(function: Function, x: ndarray, r: float, rng: Rng, training: bool) -> Any:
     """Which entries are dropped is chance. How many, and what happens to the rest, is not."""
-    factors = np.asarray(function(x, *others)) / x
-    require_differentiable(function, x, *others)
+    first, again, second = (
+        np.asarray(function(x, r, g, training)) for g in (deepcopy(rng), rng, rng)
+    )
+    factors = first / x
     kept = factors != 0
+    if not np.array_equal(kept, again != 0):
+        raise Rejected(
+            "rng not used",
+            "Given the same generator, it drops other entries, so no run could be repeated. Draw "
+            "from `rng`, and not from `np.random` or a generator of your own.",
+        )
+    if kept.any() and not kept.all() and np.array_equal(kept, second != 0):
+        raise Rejected(
+            "same mask every time",
+            "Every call drops the same entries, so the network can rely on the rest. Draw from "
+            "`rng`, and seed no generator of your own.",
+        )
+    require_differentiable(function, x, r, rng, training)
     return {
-        "share dropped": round(1 - kept.mean(), 1),
+        "share dropped": round(25 * (1 - kept.mean())) / 25,  # 0.02 either way: 6 standard errors
         "the rest multiplied by": np.unique(factors[kept].round(3))[:3],
         "each entry by itself": bool(
             kept.all() or (kept.any(axis=0).all() and kept.any(axis=1).all())
@@ -99,6 +117,10 @@ def _what_dropout_did(function: Function, x: ndarray, *others: Any) -> Any:
         "scaled by the wrong share": (
             "The right share is dropped. But what must the rest be multiplied by to keep the mean?"
         ),
+        "scaled at test": (
+            "That is dropout as it was first published. Here the scaling is done in training, so "
+            "that in use x passes untouched."
+        ),
     },
     twins=(layers.dropout,),
     observe=_what_dropout_did,
@@ -106,9 +128,11 @@ def _what_dropout_did(function: Function, x: ndarray, *others: Any) -> Any:
 )
 def dropout(x: ndarray, r: float, rng: Rng, training: bool, slip: str = "") -> ndarray:
     if not training and slip != "left on at test":
-        return x
+        return x * (1 - r) if slip == "scaled at test" else x
     keep = r if slip == "r taken as share kept" else 1 - r
-    divisor = {"not rescaled": 1, "scaled by the wrong share": r}.get(slip, keep)
+    divisor = {"not rescaled": 1, "scaled at test": 1, "scaled by the wrong share": r}.get(
+        slip, keep
+    )
     return x * (rng.random(x.shape) < keep) / divisor
 
 
@@ -132,7 +156,11 @@ def clip(gradient: ndarray, limit: float, slip: str = "") -> ndarray:
 
 @exercise(
     6,
-    lambda rng, size: (*numbers(rng, 3, size), 0.1, float(rng.choice([0.9, 0.6]))),
+    lambda rng, size: (
+        *numbers(rng, 3, size),
+        0.1 if size % 2 else 0.2,
+        float(rng.choice([0.9, 0.6])),
+    ),
     {
         "velocity reset": (
             "The velocity that comes in has no effect, so this is plain gradient descent."
@@ -145,6 +173,11 @@ def clip(gradient: ndarray, limit: float, slip: str = "") -> ndarray:
             "You scale the gradient by 1 - momentum. Some books do, but it makes the paper's rate "
             "ten times smaller."
         ),
+        "rate inside the velocity": (
+            "Some books keep the whole step as the velocity. Here it is a sum of gradients, and "
+            "the rate comes in only when the weight moves."
+        ),
+        "Nesterov's momentum": "You look a step ahead. That works too, but it is not this rule.",
     },
     parts=("weight", "velocity"),
     may_change_inputs=True,
@@ -159,7 +192,13 @@ def momentum_step(
 ) -> tuple[ndarray, ndarray]:
     push = gradient * (1 - momentum if slip == "gradient damped" else 1)
     new = momentum * velocity * (slip != "velocity reset") + push
-    move = {"old velocity used": velocity, "uphill": -new}.get(slip, new)
+    if slip == "rate inside the velocity":
+        new = momentum * velocity - rate * gradient
+        return weight + new, new
+    ahead = momentum * new + gradient
+    move = {"old velocity used": velocity, "uphill": -new, "Nesterov's momentum": ahead}.get(
+        slip, new
+    )
     return weight - rate * move, new
 
 

@@ -16,7 +16,7 @@ from lstm_da.nn.by_hand import by_hand
 
 
 def _sequence_and_weights(rng: Rng, words: int) -> tuple[ndarray, ...]:
-    E, H = (2, 1) if words < 3 else (3, 2)
+    E, H = (2, 1) if words < 3 else (3, 2) if words < 5 else (2, 3)
     return tuple(numbers(rng, *shape) for shape in [(words, E), (E, 4 * H), (H, 4 * H), (4 * H,)])
 
 

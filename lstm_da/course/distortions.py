@@ -1,0 +1,85 @@
+"""Mistakes that show in the results alone, such as a constant factor or two results swapped."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from lstm_da.course.exercise import Exercise, same
+
+
+class Mistake(NamedTuple):
+    name: str
+    advice: str
+
+
+def distortions(exercise: Exercise, got: Sequence[Any], wanted: Sequence[Any]) -> list[Mistake]:
+    """What turns the wanted results into those that came, in every case. Empty if not known."""
+    try:
+        mine, ours = _by_part(exercise, got), _by_part(exercise, wanted)
+    except (KeyError, TypeError):
+        return []
+    if mine.keys() != ours.keys():
+        return []
+    wrong = [part for part in ours if not same(mine[part], ours[part])]
+    moved = [part for part in wrong if any(same(mine[other], ours[part]) for other in wrong)]
+    found: dict[Mistake, list[str]] = {}
+    for part in wrong:
+        if len(moved) > 1 and any(same(mine[part], ours[other]) for other in moved):
+            mistake = Mistake("results swapped", "The values are right, but not their order.")
+        else:
+            try:
+                mistake = next(_distortions_of(*map(_arrays, (mine[part], ours[part]))))
+            except (StopIteration, TypeError, ValueError):  # none fits, or these are not numbers
+                return []
+        found.setdefault(mistake, []).append(part)
+    return [
+        Mistake(name, f"Wrong: {', '.join(parts)}. {advice}" if any(parts) else advice)
+        for (name, advice), parts in found.items()
+    ]
+
+
+def _by_part(exercise: Exercise, results: Sequence[Any]) -> dict[str, list[Any]]:
+    """Each named result's value in every case."""
+    named = [exercise.by_name(result) for result in results]
+    if not isinstance(named[0], dict):
+        return {"": named}
+    return {str(part): [result[part] for result in named] for part in named[0]}
+
+
+def _arrays(values: list[Any]) -> list[ndarray]:
+    return [np.asarray(value, dtype=float) for value in values]
+
+
+def _distortions_of(got: list[ndarray], wanted: list[ndarray]) -> Iterator[Mistake]:
+    pairs = list(zip(got, wanted, strict=True))
+    if all(same(a, b.T) for a, b in pairs):
+        yield Mistake("transposed", "Its rows should be its columns.")
+    if all(same(a.squeeze(), b.squeeze()) for a, b in pairs):
+        yield Mistake("an axis of length 1", "The numbers are right. Look at the result's shape.")
+    if any(a.shape != b.shape for a, b in pairs):
+        return
+    with suppress(IndexError):  # a single number has no order
+        if all(same(a, b[::-1]) for a, b in pairs):
+            yield Mistake("back to front", "The values are right, but the last comes first.")
+    if all(same(a, -b) for a, b in pairs):
+        yield Mistake("wrong sign", "It is minus what it should be.")
+    if all(same(a, 1 - b) for a, b in pairs):
+        yield Mistake("the opposite", "It is 1 minus what it should be.")
+    if any(all(same(a, b + step) for a, b in pairs) for step in (1, -1)):
+        yield Mistake("off by one", "Every value is out by 1. Where does the counting start?")
+    factors = [np.vdot(a, b) / np.vdot(b, b) if b.any() else 0 for a, b in pairs]
+    factor = max(factors, key=abs)
+    if factor and all(same(a / factor, b) for a, b in pairs):
+        yield Mistake("a constant factor", f"It is always {factor:.4g} times what it should be.")
+    # A factor that is a count, and grows with the input, is what parts a sum from a mean.
+    steps = np.sign(np.diff(factors).round(3))
+    if abs(steps.sum()) == steps.astype(bool).sum() > 1 and all(
+        k > 0 and same(a / k, b) for k, (a, b) in zip(factors, pairs, strict=True)
+    ):
+        if same(factors, np.round(factors)):
+            yield Mistake("sum for mean", "It is too large by a count that grows with the input.")
+        if same(counts := np.reciprocal(factors), counts.round()):
+            yield Mistake("mean for sum", "It is divided by a count that grows with the input.")
