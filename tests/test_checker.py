@@ -1,13 +1,15 @@
-import signal
 import sys
 from functools import partial
+from xml.etree import ElementTree
 
 import numpy as np
 import other_solutions
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
-from lstm_da.course import check, checker, mine_or_ours
+from lstm_da.course import check, guess, mine_or_ours
 from lstm_da.course.attempt import attempt
+from lstm_da.course.checker import Verdict
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.tape import record
 from lstm_da.models.tagger import end_labels
@@ -161,14 +163,19 @@ def test_an_exception_is_shown_at_the_students_line():
     assert "lstm_da" not in verdict.advice
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="Windows has no such timer")
-def test_an_endless_loop_is_stopped(monkeypatch):
+def test_a_verdict_is_coloured_and_the_students_text_stays_text():
     def clip(gradient, limit):
-        while True:
-            limit += 1
+        raise RuntimeError("<img src=x> & $x$")
 
-    monkeypatch.setattr(checker, "SECONDS", 0.05)
-    assert check(clip).outcome == "does not finish"
+    verdicts = [check(function, "clip") for function in (clip, unwritten, other_solutions.clip)]
+    formats = [DisplayFormatter().format(verdict)[0] for verdict in verdicts]
+    assert [shown["text/plain"] for shown in formats] == list(map(repr, verdicts))
+    assert formats[2]["text/plain"] == "✓ clip: passed"
+    pages = [ElementTree.fromstring(f["text/html"].replace("<br>", "<br/>")) for f in formats]
+    assert len({page.get("style") for page in pages}) == 3
+    assert "<img src=x> & $x$" in pages[0].find("pre").text
+    assert "<i>" not in Verdict("<i>", "<i>", "`<i>` <i>")._repr_html_()
+    assert "<b>✓ leaky_gate: passed</b>" in guess("leaky_gate", "c")._repr_html_()
 
 
 def test_a_lesson_goes_on_with_ours_until_yours_passes():

@@ -8,8 +8,8 @@ from typing import Any
 
 # The mistake that each kind of edit would mend, and its hint.
 ADVICE = {
-    "@ for *": "`@` and `dot` add the products up. Entry by entry, a product is `*`.",
-    "* for @": "`*` goes entry by entry. A product with a matrix is `@`.",
+    "uses @ for *": "`@` and `dot` add the products up. Entry by entry, a product is `*`.",
+    "uses * for @": "`*` goes entry by entry. A product with a matrix is `@`.",
     "product the wrong way round": "Write down the shape of each side of `@`. Which axes meet?",
     "wrong sign": "One plus or minus is the wrong way round.",
     "wrong operator": "One operator is not the one that the equation has.",
@@ -23,20 +23,20 @@ ADVICE = {
     "wrong comparison": "Try it by hand on a smaller, an equal and a larger value.",
     "wrong axis": "Write down the shapes. Along which axis should this work?",
     "off by one": "A number, an index or a limit is one too large or too small.",
-    "= for +=": "Each time that this runs, it throws away what was there before.",
+    "uses = for +=": "Each time that this runs, it throws away what was there before.",
     "not squashed": "Something here has yet to go through a sigmoid or a tanh.",
     "a call too many": "One function or method is called where none is needed.",
     "wrong part": "The slice takes the wrong side of its limit.",
     "wrong function": "One function is called where a related one is needed.",
     "a term too many": "Something is added or multiplied in that does not belong.",
-    "+= for =": "This keeps what was there before, and it should not.",
+    "uses += for =": "This keeps what was there before, and it should not.",
     "two things swapped": "Two things that stand side by side are in the wrong order.",
     "wrong variable": "One variable stands where another is meant.",
     "square left out": "Something should be squared.",
 }
 OPERATORS: dict[type, dict[type, str]] = {
-    ast.MatMult: {ast.Mult: "@ for *"},
-    ast.Mult: {ast.MatMult: "* for @"} | dict.fromkeys([ast.Div, ast.Add], "wrong operator"),
+    ast.MatMult: {ast.Mult: "uses @ for *"},
+    ast.Mult: {ast.MatMult: "uses * for @"} | dict.fromkeys([ast.Div, ast.Add], "wrong operator"),
     ast.Add: {ast.Sub: "wrong sign", ast.Mult: "wrong operator"},
     ast.Sub: {ast.Add: "wrong sign"},
     ast.Div: dict.fromkeys([ast.Mult, ast.FloorDiv], "wrong operator"),
@@ -50,6 +50,7 @@ RELATED = (
     *(("len", "sum"), ("len", "max")),
 )
 SQUASHING = {"tanh": "sigmoid", "sigmoid": "np.tanh"}
+GROWING = "append", "extend", "insert"
 ALONG_AN_AXIS = "sum", "mean", "max", "concatenate", "split", "stack", "flip"
 
 Changes = Iterator[tuple[str, ast.AST]]  # the kind of edit, and what to put in a node's place
@@ -66,11 +67,11 @@ def small_changes(node: Any) -> Changes:
         case ast.Tuple() | ast.List():
             yield from _swaps(node, "elts")
         case ast.AugAssign(target=target, op=op, value=value):
-            yield "+= for =", ast.Assign([target], value)
+            yield "uses += for =", ast.Assign([target], value)
             for other, kind in OPERATORS.get(type(op), {}).items():
                 yield kind, altered(node, op=other())
         case ast.Assign(targets=[ast.Name() | ast.Subscript() as target], value=value):
-            yield "= for +=", ast.AugAssign(target, ast.Add(), value)
+            yield "uses = for +=", ast.AugAssign(target, ast.Add(), value)
         case ast.If(test=test) | ast.IfExp(test=test):
             yield "condition reversed", altered(node, test=ast.UnaryOp(ast.Not(), test))
         case ast.For(iter=items):
@@ -91,10 +92,12 @@ def small_changes(node: Any) -> Changes:
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             yield "wrong sign", operand
         case ast.Constant(value=int(value)) if not isinstance(value, bool):
-            yield from (("off by one", ast.Constant(value + step)) for step in (1, -1))
+            yield from (("off by one", ast.Constant(value + by)) for by in (1, -1))
         case ast.Subscript(slice=ast.Name() | ast.Call() as index):
             yield from (("off by one", altered(node, slice=new)) for new in _beside(index))
-        case ast.Slice(lower=lower, upper=upper):
+        case ast.Slice(lower=lower, upper=upper, step=step):
+            if step:
+                yield "wrong direction", altered(node, step=None)
             if lower or upper:
                 yield "wrong part", altered(node, lower=upper, upper=lower)
             for end in ("lower", "upper"):
@@ -109,7 +112,7 @@ def with_variables(tree: ast.FunctionDef, most: int) -> Callable[[Any], Changes]
     bound = [argument.arg for argument in tree.args.args]
     bound += [name.id for name in names if isinstance(name.ctx, ast.Store) and name.id != "_"]
     # A list that is appended to itself, or to what the loop reads, would never be done with.
-    lists = [ast.unparse(node.value) for node in nodes if getattr(node, "attr", "") == "append"]
+    lists = [ast.unparse(node.value) for node in nodes if getattr(node, "attr", "") in GROWING]
     variables = [name for name in dict.fromkeys(bound) if name not in lists]
     uses = [n for n in names if isinstance(n.ctx, ast.Load) and n.id in variables]
     results = [item for node in nodes if isinstance(node, ast.Tuple) for item in node.elts]
@@ -193,7 +196,7 @@ def _calls(node: ast.Call, name: str) -> Changes:
         yield "brackets misplaced", altered(inner, right=altered(node, args=[inner.right]))
     if name == "dot" and isinstance(node.func, ast.Attribute) and node.args:
         *_, a, b = node.func.value, *node.args
-        yield "@ for *", ast.BinOp(a, ast.Mult(), b)
+        yield "uses @ for *", ast.BinOp(a, ast.Mult(), b)
     if name == "range":
         for n, limit in enumerate(node.args[:2]):
             for new in _beside(limit):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 
@@ -117,7 +118,8 @@ def _explain_failure(mine: Version, right: Version, case: int) -> tuple[str, ...
 
 def _named(mine: Version, right: Version, case: int, example: str) -> tuple[str, ...]:
     """The outcome, advice and example, if the mistake has a name."""
-    with suppress(OutOfTime), time_limit(SECONDS), np.errstate(all="ignore"):
+    # The warnings would be about code that the student did not write.
+    with catch_warnings(action="ignore"), suppress(OutOfTime), time_limit(SECONDS):
         for mistakes in explanations(mine, right, case):
             names, hints = zip(*mistakes, strict=True)
             return " and ".join(dict.fromkeys(names)), "\n".join(hints), example

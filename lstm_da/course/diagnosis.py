@@ -20,7 +20,7 @@ from lstm_da.course.exercise import Exercise, Function, same
 from lstm_da.course.timing import OutOfTime
 
 # Edits that only put right how NumPy is used. Another kind might itself make a known mistake.
-OF_NUMPY = "@ for *", "* for @", "wrong axis", "product the wrong way round"
+OF_NUMPY = "uses @ for *", "uses * for @", "wrong axis", "product the wrong way round"
 MOST_VARIABLES = 100  # a long function has too many pairs of them to try all
 
 Place = tuple[Any, ...]  # an argument's number, and then an index or key if it holds several arrays

@@ -12,7 +12,7 @@ Words = list[str]
 
 
 def _window_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
-    conversation_of = np.repeat([0, 1], rng.integers(1, size + 2, 2)).tolist()
+    conversation_of = np.repeat(rng.permutation(2), rng.integers(1, size + 2, 2)).tolist()
     return int(rng.integers(len(conversation_of))), conversation_of, int(rng.integers(0, 4))
 
 

@@ -1,0 +1,112 @@
+import pytest
+from mutants import worked_solutions
+from wrong_answers import SLIPS, miswritten
+
+from lstm_da.course import check
+from lstm_da.course.exercises import EXERCISES
+
+pytestmark = pytest.mark.filterwarnings("ignore:Output seems independent")
+
+
+def verdict_on(line, seed=0):
+    name, function = miswritten(line)
+    return check(function, name, seed=seed)
+
+
+def test_no_wrong_answer_passes_and_three_in_four_get_a_name():
+    verdicts = {line: verdict_on(line) for line in SLIPS.strip().splitlines()}
+    assert [line for line, verdict in verdicts.items() if verdict] == []
+    nameless = ("wrong result", "wrong shape", "raises")
+    named = sum(not verdict.outcome.startswith(nameless) for verdict in verdicts.values())
+    print(f"{named} of {len(verdicts)} wrong answers were named")
+    assert named >= 0.75 * len(verdicts)
+
+
+NAMED = {
+    "equal sequences change rows": (
+        "packed_order: in longest_first => in np.lexsort(((-1) ** t * starts, -lengths))"
+    ),
+    "a word comes twice": "packed_order: starts[s] => starts[list(lengths).index(lengths[s])]",
+    "not whole numbers": "packed_order: starts[s] + t => float(starts[s] + t)",
+    "same mask every time": "dropout: rng.random => np.random.default_rng(0).random",
+    "rng not used": "dropout: rng.random => np.random.random",
+    "padding found by its zeros": "read_backwards: row[:length] => row[row.any(axis=1)]",
+    "90% interval": "paired_interval: [2.5, 97.5] => [5, 95]",
+    "gates in the picture's order": (
+        "lstm_step: z_input, z_forget, z_output, z_candidate = => "
+        "z_forget, z_input, z_candidate, z_output ="
+    ),
+    "slope taken at c": "lstm_cell: np.tanh(c) ** 2 => c**2",
+    "forget gate shut": "one_bit_memory: [-10.0, 10, 10, 0] => [-10.0, 0, 10, 0]",
+    "output gate not open": "one_bit_memory: [-10.0, 10, 10, 0] => [-10.0, 10, 0, 0]",
+    "results swapped": "linear_backward: dy @ W.T, x.T @ dy => x.T @ dy, dy @ W.T",
+    "a term left out": 'tagger_logits:  + weights["b_out"] =>',
+    "a factor left out": "squash_gradients: di * i * (1 - i) => di * (1 - i)",
+    "uses @ for *": "lstm_step: sigmoid(z_forget) * c => sigmoid(z_forget) @ c",
+    "uses * for @": "linear_backward: dy @ W.T => dy * W.T",
+    "a constant factor": "cross_entropy: .mean() => .mean() / np.log(2)",
+    "mean for sum": "weight_gradients: .sum( => .mean(",
+    "transposed": "linear_backward: x.T @ dy => dy.T @ x",
+    "wrong variable": "rnn_backward: dzs[t] @ U.T => dhs[t] @ U.T",
+    "an input never used": "clip: -limit, limit => -0.5, 0.5",
+    "rate inside the velocity": (
+        "momentum_step: + gradient => - rate * gradient ;; - rate * velocity => + velocity"
+    ),
+    "slope taken at c and cell path forgotten": (
+        "cell_gradient: dc + dh => dh ;; np.tanh(c) ** 2 => c**2"
+    ),
+    "summed, not averaged and wrong sign": "cross_entropy: .mean() => .sum() ;; -log_p => log_p",
+    "cell not squashed and uses @ for *": "lstm_step: np.tanh(c) => c ;; forget) * c => forget) @ c",
+}
+
+
+@pytest.mark.parametrize("outcome", NAMED)
+def test_a_mistake_gets_its_name_whatever_the_seed(outcome):
+    assert {verdict_on(NAMED[outcome], seed).outcome for seed in (0, 1, None)} == {outcome}
+
+
+def test_a_mistake_that_an_edit_would_mend_is_shown_on_its_line():
+    advice = verdict_on("packed_backward: dU += => dU =").advice
+    assert "`dU = h_before.mT @ dhU`" in advice and "+=" not in advice
+
+
+def test_a_seed_adds_inputs_that_a_table_of_results_does_not_have():
+    exercise = EXERCISES["clip"]
+    table = {repr(inputs): exercise.solution(*inputs) for inputs in exercise.cases(0)}
+
+    def clip(*inputs):
+        return table.get(repr(inputs), inputs[0])
+
+    assert check(clip) and not check(clip, seed=1)
+
+
+def test_no_seed_lets_the_bootstrap_mistake_95_for_90():
+    exercise = EXERCISES["paired_interval"]
+    answers = (
+        exercise.solution,
+        worked_solutions()["paired_interval"],
+        miswritten(NAMED["90% interval"])[1],
+    )
+    for seed in range(40):
+        ours, right, narrow = (
+            [exercise.observe(answer, *inputs) for inputs in exercise.cases(seed)]
+            for answer in answers
+        )
+        assert all(map(exercise.same, right, ours)) and not all(map(exercise.same, narrow, ours))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "packed_order: np.argsort(-lengths) => np.argsort(lengths, kind='stable')[::-1]",
+        "packed_order: np.argsort(-lengths) => np.argsort(-lengths, kind='stable')",
+        "dropout: rng.random => rng.spawn(1)[0].random",
+        "paired_interval: rng.integers => rng.spawn(1)[0].integers",
+        "paired_interval: rng.integers(len(words), size=(2000, len(words))) => "
+        "np.array([rng.choice(len(words), len(words)) for _ in range(2000)])",
+        "packed_forward: U.shape[1] => xW.shape[2] // 4",
+        "joint_error: (reference) - placed(predicted) => (predicted) - placed(reference)",
+    ],
+)
+def test_a_choice_that_the_lesson_leaves_open_passes(line):
+    assert (verdict := verdict_on(line, seed=1)), verdict
