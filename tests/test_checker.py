@@ -110,7 +110,7 @@ def unwritten(*inputs):
 @pytest.mark.parametrize("name", EXERCISES)
 def test_an_untouched_exercise_is_not_attempted_and_nonsense_does_not_break_the_checker(name):
     assert check(unwritten, name).outcome == "not attempted"
-    for nonsense in (None, 7, "no", [], {}, (1, [2, 3]), np.zeros((2, 2, 2)), object()):
+    for nonsense in (None, 7, 10**400, "no", [], {}, (1, [2, 3]), np.zeros((2, 2, 2)), object()):
         assert not check(lambda *inputs, answer=nonsense: answer, name)
 
 

@@ -56,7 +56,7 @@ NAMED = {
         "cell_gradient: dc + dh => dh ;; np.tanh(c) ** 2 => c**2"
     ),
     "summed, not averaged and wrong sign": "cross_entropy: .mean() => .sum() ;; -log_p => log_p",
-    "cell not squashed and uses @ for *": "lstm_step: np.tanh(c) => c ;; forget) * c => forget) @ c",
+    "cell not squashed and uses @ for *": "lstm_step: np.tanh(c) => c ;; * c + => @ c +",
 }
 
 

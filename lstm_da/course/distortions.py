@@ -32,8 +32,8 @@ def distortions(exercise: Exercise, got: Sequence[Any], wanted: Sequence[Any]) -
         else:
             try:
                 mistake = next(_distortions_of(*map(_arrays, (mine[part], ours[part]))))
-            except (StopIteration, TypeError, ValueError):  # none fits, or these are not numbers
-                return []
+            except (StopIteration, OverflowError, TypeError, ValueError):
+                return []  # none fits, or these are not arrays of numbers
         found.setdefault(mistake, []).append(part)
     return [
         Mistake(name, f"Wrong: {', '.join(parts)}. {advice}" if any(parts) else advice)

@@ -68,7 +68,7 @@ def same(got: Any, expected: Any) -> bool:
         return len(got) == len(expected) and all(map(same, got, expected))
     try:
         numbers = np.asarray(got, dtype=float)
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         return False
     if got is None or numbers.shape != np.shape(expected) or np.asarray(got).dtype.kind in "SU":
         return False
