@@ -7,12 +7,14 @@ import other_solutions
 import pytest
 from IPython.core.formatters import DisplayFormatter
 
-from lstm_da.course import check, guess, mine_or_ours
+from lstm_da.course import check, guess, mine_or_ours, tape
 from lstm_da.course.attempt import attempt
 from lstm_da.course.checker import Verdict
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.tape import record
+from lstm_da.models.sharing import SHARING
 from lstm_da.models.tagger import end_labels
+from lstm_da.nn.cells import rnn_step
 from lstm_da.training import optimisers
 
 
@@ -41,6 +43,10 @@ def only_when_hard(gradient, limit):
     return gradient.clip(-limit, limit) if len(gradient) < 6 else optimisers.clip(gradient, limit)
 
 
+def through_step_backward(dh, dc, o, c):
+    return tape.step_backward(dh, dc, (o, 1, o, o), c, c)[1]
+
+
 @pytest.mark.parametrize(
     ("name", "function", "ours"),
     [
@@ -48,6 +54,9 @@ def only_when_hard(gradient, limit):
         ("clip", partial(optimisers.clip), "clip"),
         ("lstm", lambda *inputs: np.array([step.h for step in record(*inputs)]), "record"),
         ("end_labels", lambda lengths: (x for x in end_labels(np.array(lengths))), "end_labels"),
+        ("rnn_step", lambda x, h, W, U, b: rnn_step(x @ W + b, h @ U, h)[0], "rnn_step"),
+        ("cell_gradient", through_step_backward, "step_backward"),
+        ("sharing_row", lambda model: list(SHARING[model]), "SHARING"),
         ("lstm_step_backward", lambda *inputs: step_backward(*inputs), "step_backward"),  # noqa: F821
     ],
 )

@@ -30,6 +30,7 @@ NAMED = {
     "not whole numbers": "packed_order: starts[s] + t => float(starts[s] + t)",
     "same mask every time": "dropout: rng.random => np.random.default_rng(0).random",
     "rng not used": "dropout: rng.random => np.random.random",
+    "changes its input": "dropout: return x * ( => x *= ( ;; (1 - r) => (1 - r); return x",
     "padding found by its zeros": "read_backwards: row[:length] => row[row.any(axis=1)]",
     "90% interval": "paired_interval: [2.5, 97.5] => [5, 95]",
     "gates in the picture's order": (
@@ -104,6 +105,7 @@ def test_no_seed_lets_the_bootstrap_mistake_95_for_90():
         "paired_interval: rng.integers => rng.spawn(1)[0].integers",
         "paired_interval: rng.integers(len(words), size=(2000, len(words))) => "
         "np.array([rng.choice(len(words), len(words)) for _ in range(2000)])",
+        "adam_step: square / (1 - 0.999**t)) + 1e-8) => square) + 1e-8) * (1 - 0.999**t) ** 0.5",
         "packed_forward: U.shape[1] => xW.shape[2] // 4",
         "joint_error: (reference) - placed(predicted) => (predicted) - placed(reference)",
     ],

@@ -81,10 +81,8 @@ def small_changes(node: Any) -> Changes:
         case ast.Attribute(attr="T"):
             yield "wrong axis", altered(node, attr="mT")
         case ast.BoolOp(op=joining):
-            yield (
-                "wrong operator",
-                altered(node, op=ast.Or() if type(joining) is ast.And else ast.And()),
-            )
+            other_word = ast.Or() if isinstance(joining, ast.And) else ast.And()
+            yield "wrong operator", altered(node, op=other_word)
         case ast.Compare(ops=[op]):
             for group in (group for group in COMPARISONS if type(op) in group):
                 others = (other() for other in group if other is not type(op))

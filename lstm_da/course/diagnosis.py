@@ -7,7 +7,7 @@ when it makes that mistake, or the student's gives ours when the mistake is mend
 import ast
 import linecache
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,12 @@ from lstm_da.course.changes import ADVICE, small_changes, with_variables
 from lstm_da.course.distortions import Mistake, distortions
 from lstm_da.course.edits import definition_of, edits_of
 from lstm_da.course.exercise import Exercise, Function, same
+from lstm_da.course.misreadings import misreadings
 from lstm_da.course.timing import OutOfTime
 
 # Edits that only put right how NumPy is used. Another kind might itself make a known mistake.
 OF_NUMPY = "uses @ for *", "uses * for @", "wrong axis", "product the wrong way round"
 MOST_VARIABLES = 100  # a long function has too many pairs of them to try all
-
-Place = tuple[Any, ...]  # an argument's number, and then an index or key if it holds several arrays
 
 
 class Version:
@@ -86,7 +85,8 @@ def explanations(mine: Version, right: Version, failing: int) -> Iterator[list[M
             if found and len(found + theirs.mistakes) <= 2:
                 yield theirs.mistakes + found
 
-    known = [right.but(exercise.with_mistake(m[0]), Mistake(*m)) for m in exercise.hints.items()]
+    mistakes = map(Mistake._make, exercise.hints.items())
+    known = [right.but(exercise.with_mistake(mistake.name), mistake) for mistake in mistakes]
     yield from matches([mine], known)
     if exercise.same is not same:  # too many guesses would fit results that may differ by chance
         return
@@ -96,7 +96,8 @@ def explanations(mine: Version, right: Version, failing: int) -> Iterator[list[M
     yield from matches(mended, [right])
     if not mine[failing].error and all(map(_zero, mine.results())):
         return  # leaving out almost anything would give that
-    yield from matches([mine], _misread(right, failing))
+    misread = misreadings(exercise, mine.cases[failing])
+    yield from matches([mine], (right.but(*misreading) for misreading in misread))
     yield from matches([mine], _in_pairs(known))
     yield from distorted(known)
     yield from matches([one for one in mended if one.mistakes[0].name in OF_NUMPY], known)
@@ -126,33 +127,6 @@ def _mended(mine: Version, tree: ast.FunctionDef, changes: Function) -> Iterator
             yield mine.but(function, Mistake(kind, advice))
 
 
-def _misread(right: Version, case: int) -> Iterator[Version]:
-    """Our answer with one of its inputs left out, or taken for another."""
-    names: dict[Place, str] = {}
-    inputs = right.cases[case]
-    for n, (name, value) in enumerate(zip(right.exercise.parameters, inputs, strict=True)):
-        if isinstance(value, tuple | dict):
-            keys = value if isinstance(value, dict) else range(len(value))
-            names |= {(n, key): f"`{name}[{key!r}]`" for key in keys}
-        else:
-            names[(n,)] = f"`{name}`"
-
-    def reading(changes: dict[Place, Place | int], name: str, advice: str) -> Version:
-        return right.but(lambda *a: right.function(*_changed(a, changes)), Mistake(name, advice))
-
-    for place, name in names.items():
-        if _is_float(_at(inputs, place)):
-            yield reading({place: 0}, "a term left out", f"It is as if {name} were 0.")
-            yield reading({place: 1}, "a factor left out", f"It is as if {name} were 1.")
-    for a, b in combinations(names, 2):
-        if _kind(_at(inputs, a)) == _kind(_at(inputs, b)):
-            advice = f"{names[a]} and {names[b]} have changed places."
-            yield reading({a: b, b: a}, "inputs swapped", advice)
-            for meant, used in ((a, b), (b, a)):
-                advice = f"You use {names[used]} where another input is needed."
-                yield reading({meant: used}, "wrong input used", advice)
-
-
 def _unused(tree: ast.FunctionDef, right: Version) -> Iterator[list[Mistake]]:
     """An argument that the student's code never mentions, and that ours cannot do without."""
     mentioned = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
@@ -161,29 +135,3 @@ def _unused(tree: ast.FunctionDef, right: Version) -> Iterator[list[Mistake]]:
             without = right.but(lambda *a, n=n: right.function(*a[:n], None, *a[n + 1 :]))
             if not without.agrees(right, len(right.cases) - 1):
                 yield [Mistake("an input never used", f"The result must depend on `{name}`.")]
-
-
-def _at(inputs: Sequence[Any], place: Place) -> Any:
-    return inputs[place[0]][place[1]] if place[1:] else inputs[place[0]]
-
-
-def _changed(inputs: Sequence[Any], changes: dict[Place, Place | int]) -> list[Any]:
-    """The inputs, with each place in `changes` filled with a number or from another place."""
-    new = list(inputs)
-    for place, by in changes.items():
-        n, *keys = place
-        value = 0 * _at(inputs, place) + by if isinstance(by, int) else _at(inputs, by)
-        if keys:
-            new[n] = dict(new[n]) if hasattr(new[n], "keys") else list(new[n])
-            new[n][keys[0]] = value
-        else:
-            new[n] = value
-    return new
-
-
-def _is_float(value: Any) -> bool:
-    return isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype.kind == "f")
-
-
-def _kind(value: Any) -> tuple[Any, ...]:
-    return type(value), getattr(value, "shape", None)

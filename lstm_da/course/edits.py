@@ -6,6 +6,7 @@ import ast
 import inspect
 from collections.abc import Callable, Iterator
 from functools import partial
+from tokenize import TokenError
 from typing import Any, NamedTuple
 
 from lstm_da.course.changes import Changes
@@ -25,7 +26,7 @@ def definition_of(function: Function) -> ast.FunctionDef | None:
         lines, first = inspect.getsourcelines(function.__code__)
         indented = lines[0][0].isspace()
         tree = ast.parse("if True:\n" * indented + "".join(lines))
-    except (AttributeError, OSError, SyntaxError):
+    except (AttributeError, OSError, SyntaxError, TokenError):
         return None
     ast.increment_lineno(tree, first - 1 - indented)
     found = next((node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)), None)

@@ -6,14 +6,17 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course.exercise import Rng, exercise, numbers
+from lstm_da.training.optimisers import Adam
 
 
 def _inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     weight, mean, square, gradient = numbers(rng, 4, size)
-    if size >= 5:  # only where gradients are tiny or zero does the 1e-8 have a say
-        for array, scale in ((mean, 1e-7), (square, 1e-17), (gradient, 1e-7)):
-            array[-2:] *= scale, 0
-    return weight, mean, abs(square), gradient, 0.5 if size % 2 else 0.2, size
+    if size < 6:
+        return weight, mean, abs(square), gradient, 0.5 if size % 2 else 0.2, size
+    # Only small and zero gradients show where the 1e-8 is. It is a late step, so that adding it
+    # before the bias correction, as the library does, comes to the same.
+    scale = np.resize([1e-3, 0], size)
+    return 0 * weight, mean * scale, abs(square) * scale**2, gradient * scale, 0.5, 1000
 
 
 @exercise(
@@ -28,6 +31,7 @@ def _inputs(rng: Rng, size: int) -> tuple[Any, ...]:
         "epsilon under the root": "Some books put it there. Here it is added after the root.",
     },
     parts=("weight", "mean", "square"),
+    twins=(Adam.step,),
 )
 def adam_step(
     weight: ndarray,

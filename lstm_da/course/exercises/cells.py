@@ -22,11 +22,8 @@ def _inputs(blocks: int, states: int) -> Callable[[Rng, int], tuple[ndarray, ...
 
 def _there_and_back(function: Function, *inputs: ndarray) -> dict[str, Any]:
     names, result = ["h", "c"][: len(inputs) - 2], function(*inputs)
-    if (
-        not isinstance(result, tuple | list)
-        or len(result) != len(names) + 1
-        or not callable(result[-1])
-    ):
+    several = isinstance(result, tuple | list) and len(result) == len(names) + 1
+    if not several or not callable(result[-1]):
         raise Rejected("wrong form", f"Return {', '.join(names)} and then the function `backward`.")
     *states, backward = result
     function(*(2 * array for array in inputs))  # the loop takes more steps before it goes back
@@ -83,15 +80,16 @@ def lstm_cell(
 ) -> tuple[Any, ...]:
     z = laid_out(xW if slip == "hU left out" else xW + hU, slip)
     h, c, right = lstm.cell(z, 0 * z, h_before, c_before)
+    _, f, o, _ = np.split(sigmoid(z), 4, axis=-1)
 
     def backward(dh: ndarray, dc: ndarray) -> tuple[Any, ...]:
         dc = 0 * dc if slip == "cell path forgotten" else dc
         if slip == "slope taken at c":
-            dc = dc + dh * sigmoid(np.split(z, 4, axis=-1)[2]) * (np.tanh(c) ** 2 - c**2)
+            dc = dc + dh * o * (np.tanh(c) ** 2 - c**2)
         dz, _, _, dc_before = right(dh, dc)
         dz = laid_out(dz, slip)
         if slip == "forget gate skipped":
-            dc_before = dc_before / sigmoid(np.split(z, 4, axis=-1)[1])
+            dc_before = dc_before / f
         return dz, dz, dh if slip == "old state counted twice" else 0, dc_before
 
     return h, c, backward

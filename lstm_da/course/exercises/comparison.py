@@ -46,13 +46,13 @@ def _two_systems(rng: Rng, size: int) -> tuple[Any, ...]:
 
 
 def _mean_interval(function: Function, *inputs: Any) -> Any:
-    rng = inputs[-1]
-    before = rng.bit_generator.state, repr(rng.bit_generator.seed_seq)
+    def used_so_far() -> Any:
+        bits = inputs[-1].bit_generator
+        return bits.state, bits.seed_seq.n_children_spawned
+
+    before = used_so_far()
     interval = np.mean([function(*inputs) for _ in range(CALLS)], axis=0)
-    if np.ptp(interval) > 1e-9 and before == (
-        rng.bit_generator.state,
-        repr(rng.bit_generator.seed_seq),
-    ):
+    if np.ptp(interval) > 1e-9 and used_so_far() == before:
         raise Rejected("rng not used", "Draw from `rng`, so that the caller decides the seed.")
     return interval
 

@@ -14,6 +14,7 @@ from lstm_da.course.exercise import (
     if_differentiable,
     numbers,
 )
+from lstm_da.course.verdict import BORROWED
 from lstm_da.models import classifier, tagger
 from lstm_da.models.inputs import Sequences, Weights
 from lstm_da.models.sharing import SHARING
@@ -90,6 +91,7 @@ def _backward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
         "dxW used for dhU": "They are equal in an LSTM, but not in every cell.",
     },
     parts=("dxW", "dU"),
+    twins=(packed_lstm,),
 )
 def packed_backward(dhs: ndarray, tape: Tape, U: ndarray, slip: str = "") -> tuple[ndarray, ...]:
     dh, dc = np.zeros((2, *tape[0][0].shape), dhs.dtype)
@@ -175,7 +177,9 @@ def classifier_head(
 
 
 def _what_is_shared(function: Function, model: str) -> dict[str, bool]:
-    (embedding, bilstm), (its_embedding, its_bilstm) = function(model)
+    (embedding, bilstm), (its_embedding, its_bilstm) = row = tuple(function(model))
+    if any(pair is ours for pair in row for ours in SHARING[model]):  # no call would show this
+        raise Rejected(BORROWED, "`SHARING` is our own answer, so it earns nothing. Write yours.")
     embeddings, bilstms = {embedding, its_embedding}, {bilstm, its_bilstm}
     if not all(name.endswith(".embedding") for name in embeddings) or embeddings & bilstms:
         raise Rejected("wrong names", "The embedding comes first, and its name ends in .embedding.")
@@ -193,4 +197,4 @@ def _what_is_shared(function: Function, model: str) -> dict[str, bool]:
 )
 def sharing_row(model: str, slip: str = "") -> list[tuple[str, str]]:
     swapped = {"2": "3", "3": "2"} if slip else {}
-    return SHARING[swapped.get(model, model)]
+    return [(embedding, bilstm) for embedding, bilstm in SHARING[swapped.get(model, model)]]

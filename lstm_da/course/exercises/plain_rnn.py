@@ -4,6 +4,7 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course.exercise import Rng, exercise, numbers
+from lstm_da.nn import cells
 from lstm_da.nn.equations import sigmoid
 
 
@@ -15,6 +16,7 @@ from lstm_da.nn.equations import sigmoid
         "sigmoid for tanh": "Your state can never be negative.",
         "U transposed": "Right for one unit. We keep vectors as rows, on the left of the matrix.",
     },
+    twins=(cells.rnn_step,),
 )
 def rnn_step(x: ndarray, h: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = "") -> ndarray:
     z = x @ W + (U @ h if slip == "U transposed" else h @ U) + b
@@ -35,6 +37,7 @@ def _backward_inputs(rng: Rng, N: int) -> tuple[ndarray, ...]:
         "tanh applied twice": "hs holds the outputs of tanh, and its slope is written with those.",
         "time runs forwards": "Step t needs what step t + 1 sends back. Which must come first?",
     },
+    twins=(cells.rnn_step,),
 )
 def rnn_backward(dhs: ndarray, hs: ndarray, U: ndarray, slip: str = "") -> ndarray:
     slopes = 1 - (np.tanh(hs) if slip == "tanh applied twice" else hs) ** 2

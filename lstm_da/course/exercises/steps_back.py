@@ -6,6 +6,7 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course.exercise import Rng, exercise, numbers
+from lstm_da.course.tape import step_backward
 from lstm_da.nn.equations import sigmoid
 
 Gates = tuple[ndarray, ...]
@@ -22,6 +23,7 @@ def _gates(rng: Rng, H: int) -> Gates:
         "cell not squashed": "What did the output gate multiply? It was not c itself.",
         "slope for value": "Moving o does not move c, so no slope of tanh comes into it.",
     },
+    twins=(step_backward,),
 )
 def output_gate_gradient(dh: ndarray, c: ndarray, slip: str = "") -> ndarray:
     other_factor = {"cell not squashed": c, "slope for value": 1 - np.tanh(c) ** 2}
@@ -38,6 +40,7 @@ def output_gate_gradient(dh: ndarray, c: ndarray, slip: str = "") -> ndarray:
         "slope taken at c": "The slope of tanh is 1 minus the square of its output. Is c that?",
         "paths multiplied": "Along one path the slopes multiply. What do two paths do?",
     },
+    twins=(step_backward,),
 )
 def cell_gradient(dh: ndarray, dc: ndarray, o: ndarray, c: ndarray, slip: str = "") -> ndarray:
     slopes = {"tanh derivative missing": 1, "slope taken at c": 1 - c**2}
@@ -56,6 +59,7 @@ def cell_gradient(dh: ndarray, dc: ndarray, o: ndarray, c: ndarray, slip: str = 
         "forget gate skipped": "What was the old cell multiplied by on its way to the new one?",
     },
     parts=("di", "df", "dg", "dc_before"),
+    twins=(step_backward,),
 )
 def product_gradients(dc_total: ndarray, gates: Gates, c_before: ndarray, slip: str = "") -> Gates:
     i, f, _, g = gates
@@ -75,6 +79,7 @@ def product_gradients(dc_total: ndarray, gates: Gates, c_before: ndarray, slip: 
         "only the slopes": "These are the slopes. The chain rule multiplies them by what arrives.",
     },
     parts=("dz_i", "dz_f", "dz_o", "dz_g"),
+    twins=(step_backward,),
 )
 def squash_gradients(dgates: Gates, gates: Gates, slip: str = "") -> Gates:
     *three, g = gates

@@ -77,9 +77,7 @@ def _dropout_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
 
 def _what_dropout_did(function: Function, x: ndarray, r: float, rng: Rng, training: bool) -> Any:
     """Which entries are dropped is chance. How many, and what happens to the rest, is not."""
-    first, again, second = (
-        np.asarray(function(x, r, g, training)) for g in (deepcopy(rng), rng, rng)
-    )
+    first, again = (np.asarray(function(x.copy(), r, g, training)) for g in (deepcopy(rng), rng))
     factors = first / x
     kept = factors != 0
     if not np.array_equal(kept, again != 0):
@@ -88,6 +86,7 @@ def _what_dropout_did(function: Function, x: ndarray, r: float, rng: Rng, traini
             "Given the same generator, it drops other entries, so no run could be repeated. Draw "
             "from `rng`, and not from `np.random` or a generator of your own.",
         )
+    second = np.asarray(function(x, r, rng, training))
     if kept.any() and not kept.all() and np.array_equal(kept, second != 0):
         raise Rejected(
             "same mask every time",
@@ -130,10 +129,8 @@ def dropout(x: ndarray, r: float, rng: Rng, training: bool, slip: str = "") -> n
     if not training and slip != "left on at test":
         return x * (1 - r) if slip == "scaled at test" else x
     keep = r if slip == "r taken as share kept" else 1 - r
-    divisor = {"not rescaled": 1, "scaled at test": 1, "scaled by the wrong share": r}.get(
-        slip, keep
-    )
-    return x * (rng.random(x.shape) < keep) / divisor
+    divisors = {"not rescaled": 1, "scaled at test": 1, "scaled by the wrong share": r}
+    return x * (rng.random(x.shape) < keep) / divisors.get(slip, keep)
 
 
 @exercise(
@@ -156,11 +153,7 @@ def clip(gradient: ndarray, limit: float, slip: str = "") -> ndarray:
 
 @exercise(
     6,
-    lambda rng, size: (
-        *numbers(rng, 3, size),
-        0.1 if size % 2 else 0.2,
-        float(rng.choice([0.9, 0.6])),
-    ),
+    lambda rng, size: (*numbers(rng, 3, size), size / 10, float(rng.choice([0.9, 0.6]))),
     {
         "velocity reset": (
             "The velocity that comes in has no effect, so this is plain gradient descent."
@@ -196,10 +189,8 @@ def momentum_step(
         new = momentum * velocity - rate * gradient
         return weight + new, new
     ahead = momentum * new + gradient
-    move = {"old velocity used": velocity, "uphill": -new, "Nesterov's momentum": ahead}.get(
-        slip, new
-    )
-    return weight - rate * move, new
+    moves = {"old velocity used": velocity, "uphill": -new, "Nesterov's momentum": ahead}
+    return weight - rate * moves.get(slip, new), new
 
 
 def _losses_so_far(rng: Rng, size: int) -> tuple[Any, ...]:
