@@ -11,12 +11,14 @@ from lstm_da.training.optimisers import Adam
 
 def _inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     weight, mean, square, gradient = numbers(rng, 4, size)
+    if size == 5:  # a gradient that outweighs the old average
+        gradient = 100 * gradient
     if size < 6:
         return weight, mean, abs(square), gradient, 0.5 if size % 2 else 0.2, size
     # Only small and zero gradients show where the 1e-8 is. It is a late step, so that adding it
     # before the bias correction, as the library does, comes to the same.
-    scale = np.resize([1e-3, 0], size)
-    return 0 * weight, mean * scale, abs(square) * scale**2, gradient * scale, 0.5, 1000
+    scale = np.resize([1e-8, 0], size)
+    return 0 * weight, mean * scale, abs(square) * scale**2, gradient * scale, 0.5, 100_000
 
 
 @exercise(
