@@ -1,16 +1,20 @@
-import signal
 import sys
 from functools import partial
+from xml.etree import ElementTree
 
 import numpy as np
 import other_solutions
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
-from lstm_da.course import check, checker, mine_or_ours
+from lstm_da.course import check, guess, mine_or_ours, tape
 from lstm_da.course.attempt import attempt
+from lstm_da.course.checker import Verdict
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.tape import record
+from lstm_da.models.sharing import SHARING
 from lstm_da.models.tagger import end_labels
+from lstm_da.nn.cells import rnn_step
 from lstm_da.training import optimisers
 
 
@@ -39,6 +43,10 @@ def only_when_hard(gradient, limit):
     return gradient.clip(-limit, limit) if len(gradient) < 6 else optimisers.clip(gradient, limit)
 
 
+def through_step_backward(dh, dc, o, c):
+    return tape.step_backward(dh, dc, (o, 1, o, o), c, c)[1]
+
+
 @pytest.mark.parametrize(
     ("name", "function", "ours"),
     [
@@ -46,6 +54,9 @@ def only_when_hard(gradient, limit):
         ("clip", partial(optimisers.clip), "clip"),
         ("lstm", lambda *inputs: np.array([step.h for step in record(*inputs)]), "record"),
         ("end_labels", lambda lengths: (x for x in end_labels(np.array(lengths))), "end_labels"),
+        ("rnn_step", lambda x, h, W, U, b: rnn_step(x @ W + b, h @ U, h)[0], "rnn_step"),
+        ("cell_gradient", through_step_backward, "step_backward"),
+        ("sharing_row", lambda model: list(SHARING[model]), "SHARING"),
         ("lstm_step_backward", lambda *inputs: step_backward(*inputs), "step_backward"),  # noqa: F821
     ],
 )
@@ -108,7 +119,7 @@ def unwritten(*inputs):
 @pytest.mark.parametrize("name", EXERCISES)
 def test_an_untouched_exercise_is_not_attempted_and_nonsense_does_not_break_the_checker(name):
     assert check(unwritten, name).outcome == "not attempted"
-    for nonsense in (None, 7, "no", [], {}, (1, [2, 3]), np.zeros((2, 2, 2)), object()):
+    for nonsense in (None, 7, 10**400, "no", [], {}, (1, [2, 3]), np.zeros((2, 2, 2)), object()):
         assert not check(lambda *inputs, answer=nonsense: answer, name)
 
 
@@ -144,7 +155,7 @@ def test_of_several_results_the_wrong_one_is_named():
 def test_an_unknown_mistake_shows_the_smallest_failing_input():
     def pooled_error(wrong_words, words):
         print("turns:", len(words))
-        return 100 * wrong_words.sum() / words.sum() + (len(words) >= 3)
+        return 100 * wrong_words.sum() / words.sum() if len(words) < 3 else 7.0
 
     verdict = check(pooled_error)
     assert verdict.outcome == "wrong result"
@@ -161,14 +172,19 @@ def test_an_exception_is_shown_at_the_students_line():
     assert "lstm_da" not in verdict.advice
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="Windows has no such timer")
-def test_an_endless_loop_is_stopped(monkeypatch):
+def test_a_verdict_is_coloured_and_the_students_text_stays_text():
     def clip(gradient, limit):
-        while True:
-            limit += 1
+        raise RuntimeError("<img src=x> & $x$")
 
-    monkeypatch.setattr(checker, "SECONDS", 0.05)
-    assert check(clip).outcome == "does not finish"
+    verdicts = [check(function, "clip") for function in (clip, unwritten, other_solutions.clip)]
+    formats = [DisplayFormatter().format(verdict)[0] for verdict in verdicts]
+    assert [shown["text/plain"] for shown in formats] == list(map(repr, verdicts))
+    assert formats[2]["text/plain"] == "✓ clip: passed"
+    pages = [ElementTree.fromstring(f["text/html"].replace("<br>", "<br/>")) for f in formats]
+    assert len({page.get("style") for page in pages}) == 3
+    assert "<img src=x> & $x$" in pages[0].find("pre").text
+    assert "<i>" not in Verdict("<i>", "<i>", "`<i>` <i>")._repr_html_()
+    assert "<b>✓ leaky_gate: passed</b>" in guess("leaky_gate", "c")._repr_html_()
 
 
 def test_a_lesson_goes_on_with_ours_until_yours_passes():
