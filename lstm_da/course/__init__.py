@@ -2,8 +2,9 @@
 
 from lstm_da.course.checker import check, mine_or_ours
 from lstm_da.course.extra import add_exercises
+from lstm_da.course.hints import hint
 from lstm_da.course.progress import progress
 from lstm_da.course.questions import guess
 from lstm_da.nn.gradcheck import check_gradients
 
-__all__ = ["add_exercises", "check", "check_gradients", "guess", "mine_or_ours", "progress"]
+__all__ = ["add_exercises", "check", "check_gradients", "guess", "hint", "mine_or_ours", "progress"]

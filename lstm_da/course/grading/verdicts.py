@@ -12,7 +12,6 @@ from contextlib import chdir, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from lstm_da.course.attempt import OutOfTime, time_limit
 from lstm_da.course.checker import (
     NOT_ATTEMPTED,
     PASSED,
@@ -24,6 +23,7 @@ from lstm_da.course.checker import (
 from lstm_da.course.exercise import Exercise, Function
 from lstm_da.course.grading.answers import Answer, fingerprint_of
 from lstm_da.course.grading.statements import ANYTHING, statements_in
+from lstm_da.course.timing import OutOfTime, time_limit
 
 SYNTAX_ERROR, UNDEFINED = "syntax error", "definition fails"
 UNREADABLE, WORKED = "unreadable file", "our worked solution"
