@@ -1,11 +1,11 @@
-"""The pictures of docs/results.md that span several results folders."""
+"""The picture of docs/results.md that spans several results folders."""
 
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from tables import SETTINGS, by_balance, gaps
+from tables import SETTINGS, gaps
 
-from lstm_da.experiments.plots import COLOURS, balance_figure
+from lstm_da.experiments.plots import COLOURS
 
 
 def claims_figure() -> Figure:
@@ -32,4 +32,3 @@ def claims_figure() -> Figure:
 
 def draw(folder: Path) -> None:
     claims_figure().savefig(folder / "claims.png", dpi=110)
-    balance_figure(by_balance()).savefig(folder / "balance.png", dpi=110)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lstm_da.corpus.acts import act_names
-from lstm_da.experiments.folder import Results, read_results
+from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.statistics import (
     Difference,
     best_history_runs,
@@ -68,11 +68,12 @@ def histories() -> str:
 
 def texts() -> str:
     """Model 2 under each `--text`, over the seeds that all three have."""
-    folders = {"plain": "quick", "punctuated": "punctuated", "slashes": "slashes"}
+    folders = {"plain": "history", "punctuated": "punctuated", "slashes": "slashes"}
     found = {text: read_results(RESULTS / folder) for text, folder in folders.items()}
     seeds = len(found["slashes"]["runs"])
     rows = [["text", "history", *COLUMNS.values()], baseline_row(found["plain"])]
-    rows += [[t, "2", *cells(best_history_runs(r["runs"])["2"][:seeds])] for t, r in found.items()]
+    for text, results in found.items():
+        rows.append([text, "2", *cells(by_model_and_history(results["runs"])["2"][2][:seeds])])
     commands = "\n".join(found["punctuated"]["commands"] + found["slashes"]["commands"])
     return f"{markdown(rows)}\n\n```sh\n{commands}\n```"
 
@@ -100,20 +101,15 @@ def claims() -> str:
     return markdown(rows)
 
 
-def by_balance() -> dict[str, Results]:
-    folders = {f.name: f for f in RESULTS.glob("balance/*")} | {"1": RESULTS / "quick"}
-    found = {name: read_results(folders[name]) for name in sorted(folders)}
-    kept = {name: [run for run in r["runs"] if run["seed"] < 3] for name, r in found.items()}
-    return {name: results | {"runs": kept[name]} for name, results in found.items()}
-
-
-def balances() -> str:
-    rows, commands = [["model", "balance", *list(COLUMNS.values())[:3]]], []
-    for model in "23":
-        for name, results in by_balance().items():
-            rows.append([title(model), name, *cells(best_history_runs(results["runs"])[model])[:3]])
-            commands += results["commands"]
-    return "{}\n\n```sh\n{}\n```".format(markdown(rows), "\n".join(dict.fromkeys(commands)))
+def weighting() -> str:
+    """Seed 0 at the paper's size, under both ways of adding the losses."""
+    rows = [["loss", "model", "history", *list(COLUMNS.values())[:3]]]
+    for folder, loss in {"means": "the two means added", "paper": "every prediction alike"}.items():
+        runs = best_history_runs(read_results(RESULTS / folder)["runs"])
+        for model in "13":
+            first = runs[model][0]
+            rows.append([loss, title(model), str(first["history"]), *cells([first])[:3]])
+    return markdown(rows)
 
 
 def differences(folder: str) -> str:

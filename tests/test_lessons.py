@@ -52,7 +52,7 @@ def test_every_exercise_and_question_stands_in_its_lesson():
         asked += (its := re.findall(r'(?m)^guess\("(\w+)", "(\w)"\)', code))
         assert len(its) >= 2
         assert "\nprogress()\n" in code
-    assert checked == {name: exercise.lesson for name, exercise in EXERCISES.items()}
+    assert [*checked.items()] == [(name, exercise.lesson) for name, exercise in EXERCISES.items()]
     assert dict(asked) == {name: letter for name, (letter, _) in ANSWERS.items()}
 
 

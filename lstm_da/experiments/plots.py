@@ -1,6 +1,6 @@
 """Results as figures: the table, the learning curves, and the paper's Figures 3 to 5."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from itertools import cycle
 from pathlib import Path
 
@@ -94,27 +94,6 @@ def learning_curves(results: Results) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.spines[["top", "right"]].set_visible(False)
         axes.legend(frameon=False)
-    return drawing
-
-
-def balance_figure(by_balance: Mapping[str, Results]) -> Figure:
-    """One task's error against the other's, with a point for each model at each balance."""
-    drawing = Figure(figsize=(6.5, 4.2), layout="constrained")
-    drawing.suptitle("Test errors by balance: mean and standard deviation over seeds", fontsize=10)
-    axes = drawing.add_subplot()
-    grouped = [best_history_runs(results["runs"]) for results in by_balance.values()]
-    models = [model for model in grouped[0] if all(model in runs for runs in grouped)]
-    for model, colour in colours_of(models).items():
-        (x, dx), (accuracy, dy) = (
-            np.array([mean_and_spread(runs[model], name) for runs in grouped], float).T
-            for name in ("strict.segmentation", "accuracy")
-        )
-        axes.errorbar(x, 100 - accuracy, dy, dx, "o-", c=colour, elinewidth=0.5, label=title(model))
-        for label, *point in zip(by_balance, x, 100 - accuracy, strict=True):
-            axes.annotate(label, tuple(point), (5, 5), textcoords="offset points", color=colour)
-    axes.set(xlabel="strict segmentation error", ylabel="recognition error (100 − accuracy)")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
     return drawing
 
 

@@ -37,4 +37,6 @@ _FILES = (
     *(tagger, adam, context, sharing, comparison, cells, own_model),
 )
 _FOUND = [value for file in _FILES for value in vars(file).values() if isinstance(value, Exercise)]
-EXERCISES = {found.name: found for found in sorted(_FOUND, key=lambda found: found.lesson)}
+_SHIFT = {"lstm": -1, "lstm_step_backward": 1, "combined_labels": 1}  # from its file's place
+_FOUND.sort(key=lambda found: (found.lesson, _SHIFT.get(found.name, 0)))
+EXERCISES = {found.name: found for found in _FOUND}

@@ -176,7 +176,7 @@ def classifier_head(
     return contexts[ends] @ weights["classifier.output.W"] + weights["classifier.output.b"]
 
 
-def _what_is_shared(function: Function, model: str) -> dict[str, bool]:
+def _what_is_shared(function: Function, model: str) -> dict[str, int]:
     (embedding, bilstm), (its_embedding, its_bilstm) = row = tuple(function(model))
     if any(pair is ours for pair in row for ours in SHARING[model]):  # no call would show this
         raise Rejected(BORROWED, "`SHARING` is our own answer, so it earns nothing. Write yours.")
@@ -185,7 +185,7 @@ def _what_is_shared(function: Function, model: str) -> dict[str, bool]:
         raise Rejected("wrong names", "The embedding comes first, and its name ends in .embedding.")
     if not all(name.endswith(".bilstm") for name in bilstms):
         raise Rejected("wrong names", "The BiLSTM comes second, and its name ends in .bilstm.")
-    return {"the embedding is shared": len(embeddings) == 1, "the BiLSTM is": len(bilstms) == 1}
+    return {"the count of embeddings": len(embeddings), "the count of BiLSTMs": len(bilstms)}
 
 
 @exercise(
