@@ -36,7 +36,7 @@ class SentenceModel:
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(lstm_da, "load", lambda weights: SentenceModel())
+    monkeypatch.setattr(lstm_da, "load", lambda weights, **own: SentenceModel())
     monkeypatch.chdir(tmp_path)
     (tmp_path / "talk.txt").write_text("Zoë: Is it late? I ran.\nBo: =2 minutes.\n", "utf-8")
     return tmp_path
