@@ -68,7 +68,7 @@ def histories() -> str:
 
 def texts() -> str:
     """Model 2 under each `--text`, over the seeds that all three have."""
-    folders = {"plain": "history", "punctuated": "punctuated", "slashes": "slashes"}
+    folders = {"plain": "quick", "punctuated": "punctuated", "slashes": "slashes"}
     found = {text: read_results(RESULTS / folder) for text, folder in folders.items()}
     seeds = len(found["slashes"]["runs"])
     rows = [["text", "history", *COLUMNS.values()], baseline_row(found["plain"])]
