@@ -88,3 +88,30 @@ def test_a_huge_turn_is_read_in_pieces_and_a_huge_segment_is_refused():
     assert in_pieces(whole).segments == whole.segments
     with pytest.raises(UserError, match="over 2,000 words"):
         in_pieces(monologue(LONGEST_TURN + 1))
+
+
+def test_an_act_that_the_model_knows_costs_no_held_out_conversation(tuned, tmp_path):
+    write_calls(tmp_path, "sd sd", "sd b", "sd b")
+    _, done = tuned()
+    assert "1 of the 1 training" in done.out
+    assert "On 1 of its dev" in done.out
+
+
+def test_a_dev_conversation_that_must_be_learnt_changes_places_with_another(tuned, tmp_path):
+    write_calls(tmp_path, "sd b", "sd b", "sd JOKE", "sd b")
+    acts, done = tuned()
+    assert "JOKE" in acts
+    assert "2 of the 2 training" in done.out
+    assert "On 1 of its dev" in done.out
+
+
+def test_an_act_beyond_the_recipes_share_of_the_conversations_is_learnt(tuned, tmp_path):
+    write_calls(tmp_path, "sd b", "sd b", "sd JOKE", "sd b", "sd b")
+    acts, _ = tuned("--conversations", 2)
+    assert "JOKE" in acts
+
+
+def test_a_held_out_act_of_another_scheme_is_learnt_though_the_model_has_its_name(tuned, tmp_path):
+    write_calls(tmp_path, "ASK TELL", "ASK TELL", "ASK b")
+    acts, _ = tuned()
+    assert acts == {"ASK", "TELL", "b"}

@@ -134,7 +134,7 @@ def test_newer_and_missing_weights_get_one_message(refusal, tmp_path, monkeypatc
 def test_transfer_keeps_what_was_learnt(model):
     old = lstm_da.load(FORMAT_1 / "model.npz")
     vocabulary = extend_vocabulary(
-        old.vocabulary, Vocabulary(("zyzzyva", "the"), ("new", "b")), {"new": 2, "b": 1}
+        old.vocabulary, Vocabulary(("zyzzyva", "the"), ("new", "b")), old.vocabulary.acts
     )
     assert vocabulary.words == (*old.vocabulary.words, "zyzzyva")
     design = old.design._replace(model=family(model))

@@ -3,13 +3,13 @@
 import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
-from lstm_da.corpus.dialog import Corpus
+from lstm_da.corpus.dialog import Conversation, Corpus
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.errors import UserError
@@ -20,7 +20,7 @@ from lstm_da.models import best
 from lstm_da.models.design import Design
 from lstm_da.nn.cells import LSTM
 from lstm_da.saving.archive import read_archive
-from lstm_da.saving.transfer import extend_vocabulary, transfer, with_every_act
+from lstm_da.saving.transfer import extend_vocabulary, kept_acts, transfer, with_every_act
 from lstm_da.saving.weights import load_weights
 from lstm_da.scoring import scores
 from lstm_da.selfcheck import try_out
@@ -43,14 +43,15 @@ def run(arguments: Namespace) -> None:
     try_out(design)
     text = arguments.text or (old.text if old else "plain")
 
-    corpus, also = _conversations(arguments)
+    corpus = load_corpus(arguments.corpus, hold_out=not arguments.all)
+    kept = kept_acts(old.vocabulary.acts, corpus.train) if old else ()
+    corpus, also = _conversations(corpus, arguments, kept)
     calls = corpus.train[: recipe.conversations]
     seen = best.training_text(text) if design.model == best.MODEL else text
     vocabulary = build_vocabulary(calls, recipe.vocabulary, seen)
     if old:
-        uses = Counter(segment.act for call in calls for segment in call.segments)
-        vocabulary = extend_vocabulary(old.vocabulary, vocabulary, uses)
-        _say_which_acts(old.vocabulary.acts, vocabulary.acts, uses)
+        vocabulary = extend_vocabulary(old.vocabulary, vocabulary, kept)
+        _say_which_acts(old.vocabulary.acts, vocabulary.acts, calls)
     held_out = bool(corpus.dev)
     # With no dev set, the loss on some training conversations has to choose the epoch.
     dev = corpus.dev or calls[:30]
@@ -94,21 +95,23 @@ def _require_room(out: Path) -> None:
             ) from None
 
 
-def _conversations(arguments: Namespace) -> tuple[Corpus, list[str]]:
+def _conversations(
+    corpus: Corpus, arguments: Namespace, known: Sequence[str]
+) -> tuple[Corpus, list[str]]:
     """The corpus, and the fingerprints of what `evaluate` would wrongly take to be held out."""
-    corpus = load_corpus(arguments.corpus, hold_out=not arguments.all)
     moved = []
     if arguments.all:
         moved = corpus.train + corpus.dev + corpus.test
         corpus = corpus._replace(train=moved, dev=[], test=[])
     elif arguments.init and not corpus.came_split:
-        corpus, moved = with_every_act(corpus)
+        corpus, moved = with_every_act(corpus, known)
         for call in moved:
             print(f"Training on {call.name!r} too: it has an act of its own.", file=sys.stderr)
     return corpus, [call.fingerprint() for call in moved]
 
 
-def _say_which_acts(old: Sequence[str], new: Sequence[str], uses: Mapping[str, int]) -> None:
+def _say_which_acts(old: Sequence[str], new: Sequence[str], calls: Sequence[Conversation]) -> None:
+    uses = Counter(segment.act for call in calls for segment in call.segments)
     kept = f"Kept {sum(act in new for act in old)} of the model's {len(old)} acts"
     if not set(old) <= set(new):
         kept += ", as yours are another scheme"

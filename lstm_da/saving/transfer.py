@@ -1,6 +1,7 @@
 """Start from a trained model, on a corpus that may have other words and other acts."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,28 +15,34 @@ from lstm_da.saving.weights import Stored
 ACT_OUTPUTS = ("classifier.output", "word_acts.output")
 
 
-def extend_vocabulary(old: Vocabulary, new: Vocabulary, uses: Mapping[str, int]) -> Vocabulary:
-    """The old words and then the new ones, with both sets of acts. `uses` counts the new acts.
+def kept_acts(old: tuple[str, ...], calls: Sequence[Conversation]) -> tuple[str, ...]:
+    """The model's acts, or none if these conversations plainly follow another scheme.
 
-    The old acts go only if the new ones are plainly another scheme: the model knows fewer than
-    half of them, and those stand on fewer than half of the segments.
+    They do if the model knows fewer than half of their acts, on fewer than half of the segments.
     """
-    known = [uses[act] for act in new.acts if act in old.acts]
-    another = 2 * len(known) < len(new.acts) and 2 * sum(known) < sum(uses.values())
-    acts = new.acts if another else new.acts + old.acts
-    words = tuple(dict.fromkeys(old.words + new.words))
-    return Vocabulary(words, tuple(dict.fromkeys(acts)), new.text)
+    uses = Counter(segment.act for call in calls for segment in call.segments)
+    known = [count for act, count in uses.items() if act in old]
+    return () if 2 * len(known) < len(uses) and 2 * sum(known) < uses.total() else old
 
 
-def with_every_act(corpus: Corpus) -> tuple[Corpus, list[Conversation]]:
-    """Move to training the held-out conversations that have an act which it lacks."""
-    acts, moved = {s.act for call in corpus.train for s in call.segments}, []
-    for call in corpus.test + corpus.dev:
+def extend_vocabulary(old: Vocabulary, new: Vocabulary, kept: tuple[str, ...]) -> Vocabulary:
+    """The old words and then the new ones; the new acts and then those that are kept."""
+    words, acts = (tuple(dict.fromkeys(both)) for both in (old.words + new.words, new.acts + kept))
+    return Vocabulary(words, acts, new.text)
+
+
+def with_every_act(corpus: Corpus, known: Sequence[str]) -> tuple[Corpus, list[Conversation]]:
+    """Train first on the conversations that bring a new act. Also returns those it took in."""
+    acts, needed = set(known), []
+    for call in corpus.train + corpus.test + corpus.dev:
         if not acts >= (its := {segment.act for segment in call.segments}):
             acts |= its
-            moved.append(call)
-    dev, test = ([c for c in part if c not in moved] for part in (corpus.dev, corpus.test))
-    return corpus._replace(train=moved + corpus.train, dev=dev, test=test), moved
+            needed.append(call)
+    spare, dev, test = ([c for c in part if c not in needed] for part in corpus.splits.values())
+    if spare and not dev:  # something held out has to choose the epoch
+        dev = [spare.pop()]
+    moved = [call for call in needed if call not in corpus.train]
+    return corpus._replace(train=needed + spare, dev=dev, test=test), moved
 
 
 def transfer(old: Stored, design: Design, vocabulary: Vocabulary, seed: int) -> Weights:
