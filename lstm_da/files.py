@@ -4,8 +4,9 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from lstm_da.errors import UserError
@@ -44,12 +45,17 @@ def read_text(path: Path, megabytes: int) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def require_writable(path: Path) -> None:
+def require_replaceable(path: Path, kind: str, is_of_kind: Callable[[Path], object]) -> None:
+    """Refuse a place that cannot be written to, or that holds anything but this kind of file."""
     if path.is_dir():
         raise UserError(f"{path}: is a folder; give a file name")
     path.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(path.parent, os.W_OK):
         raise UserError(f"{path}: its folder cannot be written to")
+    with suppress(UserError):  # what a reader refuses is not of its kind
+        if not path.exists() or (path.is_file() and (not path.stat().st_size or is_of_kind(path))):
+            return
+    raise UserError(f"{path}: exists, and is not {kind}; give another name, or move it away")
 
 
 @contextmanager
@@ -73,11 +79,15 @@ def replacing_own(path: Path, kind: str) -> Iterator[Path]:
     A table has no place for a checksum, so it is kept as the microseconds of the file's time.
     Saving the file changes both, and a file that has lost its time is merely refused.
     """
-    require_writable(path)
-    _require_own(path, kind)
+
+    def unchanged(path: Path) -> bool:
+        return path.stat().st_mtime_ns // 1000 % 10**6 == _checksum(path, kind)
+
+    check = partial(require_replaceable, path, "as we left it, so it may hold your work", unchanged)
+    check()
     with replacing(path.resolve()) as scratch:
         yield scratch
-        _require_own(path, kind)  # it may have been saved in the meantime
+        check()  # it may have been saved in the meantime
         status = scratch.stat()
         time = (int(status.st_mtime) - 1) * 10**9 + _checksum(scratch, kind) * 1000
         os.utime(scratch, ns=(status.st_atime_ns, time))
@@ -89,13 +99,6 @@ def write_json(path: Path, value: object) -> None:
     text = re.sub(r"\{\n[^{}\[\]]*\}", lambda match: re.sub(r"\n *", " ", match[0]), text)
     with replacing(path) as scratch:
         scratch.write_text(text + "\n", encoding="utf-8")
-
-
-def _require_own(path: Path, kind: str) -> None:
-    if not path.exists() or (path.is_file() and not path.stat().st_size):
-        return
-    if not path.is_file() or path.stat().st_mtime_ns // 1000 % 10**6 != _checksum(path, kind):
-        raise UserError(f"{path}: exists, and may hold your work; delete it, or give another name")
 
 
 def _checksum(path: Path, kind: str) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.corpus.acts import act_names
+from lstm_da.corpus.acts import names_for
 from lstm_da.corpus.dialog import TaggedSegment, takes_over
 from lstm_da.corpus.sentences import CUT, NO_CUT, settled_cuts
 from lstm_da.corpus.tokens import cut, tokenise
@@ -39,9 +39,7 @@ class Listener:
         self.speaker = ""
         self.reach = 0  # for how many more words a quotation may begin
         self.memory: ndarray | None = None
-        # Another corpus may use a tag or two of SwDA's in a sense of its own.
-        known = sum(act in act_names() for act in model.vocabulary.acts)
-        self.names = act_names() if 2 * known > len(model.vocabulary.acts) else {}
+        self.names = names_for(model.vocabulary.acts)
 
     def hear(self, speaker: str | int, text: str) -> Tagged:
         """Cut and label the next turn. One without words gives no segments."""

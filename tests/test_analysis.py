@@ -46,7 +46,7 @@ def test_the_errors_are_the_wrong_segments_and_can_be_written_again(cli, files, 
 
 
 def test_the_errors_never_replace_the_labels(refusal, files):
-    assert "another kind of file" in refusal("score", *files, "--errors", files[0])
+    assert "not a list of errors" in refusal("score", *files, "--errors", files[0])
     assert files[0].read_text() == HEADER + REFERENCE
 
 

@@ -79,9 +79,7 @@ def test_a_saved_model_remembers_its_text_setting(cli, refusal, small_folder, tm
 
 def test_training_does_not_overwrite_its_corpus(refusal, small_folder):
     labels = small_folder / "train.csv"
-    assert "choose another --out" in refusal(
-        "train", "--model", 1, "--corpus", labels, "--out", labels
-    )
+    assert "not our weights" in refusal("train", "--model", 1, "--corpus", labels, "--out", labels)
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from lstm_da.analysis import Outcome, by_act
-from lstm_da.corpus.acts import act_names
+from lstm_da.corpus.acts import names_for
 from lstm_da.corpus.spreadsheet import write_table
 from lstm_da.errors import UserError
-from lstm_da.files import replacing, require_writable
+from lstm_da.files import replacing, require_replaceable
 from lstm_da.views.table import markdown
 
 COLUMNS = Outcome._fields[:-1]
@@ -19,16 +19,16 @@ COLUMNS = Outcome._fields[:-1]
 def require_outputs(arguments: Namespace) -> None:
     """A file is replaced only by one of its own kind."""
     header = ",".join(f'"{column}"' for column in COLUMNS).encode("utf-8-sig")
-    for path, ending, start in [
-        (arguments.confusion, ".png", b"\x89PNG"),
-        (arguments.errors, ".csv", header),
-    ]:
-        if path:
-            if path.suffix.lower() != ending:
-                raise UserError(f"{path}: the name must end in {ending}")
-            require_writable(path)
-            if path.exists() and not start.startswith(path.read_bytes()[: len(start)]):
-                raise UserError(f"{path}: exists, and is another kind of file; choose another name")
+    if arguments.confusion:
+        _require_output(arguments.confusion, ".png", "a picture", b"\x89PNG")
+    if arguments.errors:
+        _require_output(arguments.errors, ".csv", "a list of errors", header)
+
+
+def _require_output(path: Path, ending: str, kind: str, start: bytes) -> None:
+    if path.suffix.lower() != ending:
+        raise UserError(f"{path}: the name must end in {ending}")
+    require_replaceable(path, kind, lambda path: path.read_bytes().startswith(start))
 
 
 def analyse(arguments: Namespace, found: Sequence[Outcome]) -> dict[str, Any]:
@@ -39,9 +39,9 @@ def analyse(arguments: Namespace, found: Sequence[Outcome]) -> dict[str, Any]:
     if arguments.confusion:
         from lstm_da.views.confusion import confusion_figure  # slow to import
 
-        swda = all(act in act_names() for act, _ in pairs)
+        names = names_for({act for act, _ in pairs})
         with replacing(arguments.confusion) as path:
-            confusion_figure(pairs, act_names() if swda else {}).savefig(path, format="png")
+            confusion_figure(pairs, names).savefig(path, format="png")
     return {"acts": by_act(pairs)} if arguments.acts else {}
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -24,11 +24,12 @@ from lstm_da.course.grading.roster import (
     is_gradebook,
     read_roster,
 )
-from lstm_da.course.grading.saving import require_replaceable, save
+from lstm_da.course.grading.saving import save
 from lstm_da.course.grading.scheme import Scheme, make_scheme
 from lstm_da.course.grading.submissions import Class, find_students
 from lstm_da.course.grading.table import common_mistakes, is_marks_table, marks_table
 from lstm_da.errors import UserError
+from lstm_da.files import read_text, require_replaceable
 from lstm_da.views.table import markdown
 
 
@@ -42,18 +43,18 @@ def run(arguments: Namespace) -> None:
     if (gradebook and not roster) or (arguments.column and not gradebook):
         raise UserError("--gradebook needs --roster, and --column needs both")
     if out:
-        require_replaceable(out, "a table of marks", partial(is_marks_table, scheme))
+        _require_text(out, "a table of marks", partial(is_marks_table, scheme))
     if roster and gradebook:
         if out and out.resolve() == gradebook.resolve():
             raise UserError(f"{out}: --out and --gradebook need a file each")
-        require_replaceable(gradebook, "a gradebook", is_gradebook)
+        _require_text(gradebook, "a gradebook", is_gradebook)
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         found = _find(arguments.folder, Path(scratch))
         names = page_names([student.name for student in found.students])
         pages = [arguments.feedback / name for name in names if arguments.feedback]
         for path in pages:
-            require_replaceable(path, "a page of feedback", is_page)
+            _require_text(path, "a page of feedback", is_page)
         students = tqdm(found.students, "reading", disable=None)
         readings = [read_work(student.claims, scheme) for student in students]
         scheme = fit_to_release(scheme, readings, arguments.release)
@@ -80,6 +81,10 @@ def run(arguments: Namespace) -> None:
     _summarise(marks, absent, scheme, sys.stdout if out else sys.stderr)
     if failures:
         raise UserError("\n".join(failures))
+
+
+def _require_text(path: Path, kind: str, is_of_kind: Callable[[str], bool]) -> None:
+    require_replaceable(path, kind, lambda path: is_of_kind(read_text(path, megabytes=50)))
 
 
 def _find(export: Path, scratch: Path) -> Class:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -14,7 +15,7 @@ from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.errors import UserError
 from lstm_da.experiments.tables import title
-from lstm_da.files import require_writable
+from lstm_da.files import require_replaceable
 from lstm_da.model import BUNDLED, Model
 from lstm_da.models import best
 from lstm_da.models.design import Design
@@ -34,7 +35,8 @@ RECIPES = {recipe.name: recipe for recipe in (QUICK, PAPER, best.RECIPE)}
 
 
 def run(arguments: Namespace) -> None:
-    _require_room(arguments.out)  # now, and not after an hour's training
+    # Refuse now, and not after an hour's training.
+    require_replaceable(arguments.out, "our weights", partial(read_archive, kind="weights"))
     old = None
     if arguments.init:  # --model and --cell name the new model, and also open an old one of yours
         path = BUNDLED if arguments.init == "bundled" else Path(arguments.init)
@@ -84,17 +86,6 @@ def run(arguments: Namespace) -> None:
     print(markdown(strict_table({name: scores(c.values()) for name, c in counts.items()})))
 
 
-def _require_room(out: Path) -> None:
-    require_writable(out)
-    if out.exists() and out.stat().st_size:
-        try:
-            read_archive(out, "weights")
-        except UserError:
-            raise UserError(
-                f"{out}: exists, and is not our weights; choose another --out"
-            ) from None
-
-
 def _conversations(
     corpus: Corpus, arguments: Namespace, known: Sequence[str]
 ) -> tuple[Corpus, list[str]]:
@@ -119,22 +110,28 @@ def _say_which_acts(old: Sequence[str], new: Sequence[str], calls: Sequence[Conv
     print(f"{kept}. Added, with their segments: {added or 'none'}.", file=sys.stderr)
 
 
+def _model_and_cell(arguments: Namespace, old: Model | None) -> tuple[Any, Any]:
+    """What was asked for, or else what the old model was. The bundled model counts as a Model 3."""
+    model, cell = arguments.model, arguments.cell or (old.design.cell if old else LSTM)
+    could_be_best = model in (None, "3") and cell in (LSTM, "lstm")
+    was_best = old is not None and old.design.model == best.MODEL
+    if could_be_best and (arguments.recipe == "best" or was_best):
+        return best.MODEL, cell
+    if arguments.recipe == "best":
+        raise UserError("the recipe best is a Model 3 of LSTMs: give no other --model or --cell")
+    if model:
+        return model, cell
+    if old:
+        return "3" if was_best else old.design.model, cell
+    raise UserError("say which model to train: --model 1, 2, 3, single-step or FILE.py")
+
+
 def _recipe_and_design(arguments: Namespace, old: Model | None) -> tuple[Recipe, Design]:
+    model, cell = _model_and_cell(arguments, old)
     conversations = arguments.conversations or ("all" if arguments.all else None)
     recipe = RECIPES[arguments.recipe].resized(conversations, arguments.epochs)
-    model, cell = arguments.model, arguments.cell or (old.design.cell if old else LSTM)
-    was_best = old is not None and old.design.model == best.MODEL
-    if recipe.name == "best" or (was_best and model in (None, "3") and cell in (LSTM, "lstm")):
-        if model not in (None, "3") or cell not in (LSTM, "lstm"):
-            raise UserError(
-                "the recipe best is a Model 3 of LSTMs: give no other --model or --cell"
-            )
-        model, recipe = best.MODEL, recipe._replace(balance=best.RECIPE.balance)
-    elif model is None:
-        if old is None:
-            raise UserError("say which model to train: --model 1, 2, 3, single-step or FILE.py")
-        model = "3" if was_best else old.design.model
-    recipe = recipe._replace(balance=getattr(arguments, "balance", recipe.balance))
+    usual_balance = (best.RECIPE if model is best.MODEL else recipe).balance
+    recipe = recipe._replace(balance=getattr(arguments, "balance", usual_balance))
     if old is None:
         return recipe, recipe.design(model, arguments.history, cell)
 

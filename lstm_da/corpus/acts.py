@@ -1,6 +1,7 @@
 """Plain names and explanations for SwDA's act tags."""
 
 import json
+from collections.abc import Collection
 from functools import cache
 
 from lstm_da.files import DATA
@@ -10,6 +11,11 @@ from lstm_da.files import DATA
 def act_names() -> dict[str, str]:
     """The name of each of the 42 acts, the commonest first."""
     return json.loads((DATA / "swda" / "acts.json").read_text(encoding="utf-8"))
+
+
+def names_for(acts: Collection[str]) -> dict[str, str]:
+    """SwDA's names, if most of these acts are its. Another scheme may give a tag another sense."""
+    return act_names() if 2 * sum(act in act_names() for act in acts) > len(acts) else {}
 
 
 @cache

@@ -29,9 +29,9 @@ def upgrade(header: dict[str, Any], weights: Weights) -> None:
     # Formats 1 and 2 name the additions that a model has. The bundled model now has them all.
     if additions := design.pop("additions"):
         design["model"] = best.MODEL.name
-        sizes = Design(best.MODEL, design["embedding"], design["hidden"], layers=0, history=0)
-        whole = best.MODEL.new_weights(np.random.default_rng(0), sizes, 1, len(header["acts"]))
-        lacking = tuple(prefix for name, prefix in ARRAYS.items() if name not in additions)
-        weights |= {name: np.zeros_like(a) for name, a in whole.items() if name.startswith(lacking)}
+        if lacking := tuple(prefix for name, prefix in ARRAYS.items() if name not in additions):
+            sizes = Design(best.MODEL, design["embedding"], design["hidden"], layers=0, history=0)
+            whole = best.MODEL.new_weights(np.random.default_rng(0), sizes, 1, len(header["acts"]))
+            weights |= {n: np.zeros_like(a) for n, a in whole.items() if n.startswith(lacking)}
         for name in CONSTANTS:
             weights[name] = np.array([name.removesuffix(".on") in additions], np.float32)

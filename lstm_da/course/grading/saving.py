@@ -1,22 +1,10 @@
-"""Write results so that neither they nor another file is ever lost."""
+"""Write results so that they are never lost."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from lstm_da.errors import UserError
-from lstm_da.files import read_text, replacing, require_writable
-
-
-def require_replaceable(path: Path, kind: str, is_of_kind: Callable[[str], bool]) -> None:
-    require_writable(path)
-    if not path.exists() or (path.is_file() and not path.stat().st_size):
-        return
-    with suppress(UserError):  # it is not even text
-        if path.is_file() and is_of_kind(read_text(path, megabytes=50)):
-            return
-    raise UserError(f"{path}: is not {kind}, so it is not replaced; give another name")
+from lstm_da.files import replacing
 
 
 def save(path: Path, text: str) -> str | None:
