@@ -37,6 +37,19 @@ NAMED = {
         "lstm_step: z_input, z_forget, z_output, z_candidate = => "
         "z_forget, z_input, z_candidate, z_output ="
     ),
+    "same rows at every step": "packed_forward: done += B => pass",
+    "one row a step": "packed_forward: done += B => done += 1",
+    "h not carried": "packed_forward: h, c, backward = => new, c, backward = ;; (h) => (new)",
+    "tape overwritten": (
+        "packed_forward: h = c = np.zeros(( => h, c = np.zeros((2, ;; (h) => (h[:, :B].copy()) ;; "
+        "h, c, backward = => h[:, :B], c[:, :B], backward ="
+    ),
+    "first rows of dhs at every step": "packed_backward: left - B : left => :B",
+    "last rows of dhs at every step": "packed_backward: left -= B => pass",
+    "dhs read from the front": (
+        "packed_backward: dhs[:, left - B : left] => dhs[:, -left:][:, :B]"
+    ),
+    "dh and dc are one array": "packed_backward: dh, dc = => dh = dc = ;; (2, * => (",
     "slope taken at c": "lstm_cell: np.tanh(c) ** 2 => c**2",
     "forget gate shut": "one_bit_memory: [-10.0, 10, 10, 0] => [-10.0, 0, 10, 0]",
     "output gate not open": "one_bit_memory: [-10.0, 10, 10, 0] => [-10.0, 10, 0, 0]",

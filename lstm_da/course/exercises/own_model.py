@@ -55,7 +55,11 @@ def _states_and_tape(function: Function, *inputs: Any) -> dict[str, Any]:
     {
         "last rows kept": "The sequences still going are the longest. Which rows are they?",
         "cell not carried": "h is passed on from step to step. What else must be?",
+        "h not carried": "c is passed on. Where does the next step's h_before come from?",
+        "same rows at every step": "Right for one step. Where in xW does the second step begin?",
+        "one row a step": "Right for one sequence. How many rows of xW does a step use up?",
         "new state on the tape": "hs is right. Which h did U multiply at this step?",
+        "tape overwritten": "hs is right. A slice is a view, so writing into h changes the tape.",
     },
     observe=_states_and_tape,
     twins=(packed_lstm,),
@@ -64,13 +68,17 @@ def packed_forward(
     step: Function, xW: ndarray, U: ndarray, sizes: list[int], slip: str = ""
 ) -> tuple[ndarray, Tape]:
     h = c = np.zeros((len(U), sizes[0], U.shape[1]), xW.dtype)
-    hs, tape = [], []
-    for now in np.split(xW, np.cumsum(sizes)[:-1], axis=1):
-        going = slice(-now.shape[1], None) if slip == "last rows kept" else slice(now.shape[1])
-        before, c = h[:, going], c[:, going] * (slip != "cell not carried")
-        h, c, backward = step(now, before @ U, before, c)
+    hs, tape, done = [], [], 0
+    for B in sizes:
+        going = slice(-B, None) if slip == "last rows kept" else slice(B)
+        before = h[:, going] * (slip != "h not carried")
+        c = c[:, going] * (slip != "cell not carried")
+        h, c, backward = step(xW[:, done : done + B], before @ U, before, c)
         hs.append(h)
         tape.append((h if slip == "new state on the tape" else before, backward))
+        for earlier, _ in tape if slip == "tape overwritten" else ():
+            earlier[:, :B] = h
+        done += 0 if slip == "same rows at every step" else 1 if slip == "one row a step" else B
     return np.concatenate(hs, axis=1), tape
 
 
@@ -87,6 +95,10 @@ def _backward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
         "direct path dropped": "The old h can act in two ways. What of the third gradient?",
         "path through U dropped": "Right for one step. hU was made from the old h.",
         "cell gradient dropped": "Right for one step. What becomes of the fourth gradient?",
+        "first rows of dhs at every step": "`[:, :B]` suits dh, but dhs holds every step's rows.",
+        "last rows of dhs at every step": "Right for one step. Where does the one before it end?",
+        "dhs read from the front": "You begin with the last step. Where in dhs are its rows?",
+        "dh and dc are one array": "After `a = b = np.zeros(...)`, writing into a changes b too.",
         "last step first": "dU is right. In which order did you collect the pieces of dxW?",
         "dxW used for dhU": "They are equal in an LSTM, but not in every cell.",
     },
@@ -95,17 +107,20 @@ def _backward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
 )
 def packed_backward(dhs: ndarray, tape: Tape, U: ndarray, slip: str = "") -> tuple[ndarray, ...]:
     dh, dc = np.zeros((2, *tape[0][0].shape), dhs.dtype)
+    dc = dh if slip == "dh and dc are one array" else dc
     dxWs, dU, stop = [], np.zeros_like(U), dhs.shape[1]
     for h_before, backward in reversed(tape):
         B = h_before.shape[1]
-        dxW, dhU, direct, dc_before = backward(dh[:, :B] + dhs[:, stop - B : stop], dc[:, :B])
+        start = dhs.shape[1] - stop if slip == "dhs read from the front" else stop - B
+        start = 0 if slip == "first rows of dhs at every step" else start
+        dxW, dhU, direct, dc_before = backward(dh[:, :B] + dhs[:, start : start + B], dc[:, :B])
         dhU = dxW if slip == "dxW used for dhU" else dhU
         dc[:, :B] = dc_before * (slip != "cell gradient dropped")
         through_U = dhU @ U.mT * (slip != "path through U dropped")
         dh[:, :B] = through_U + direct * (slip != "direct path dropped")
         dU += h_before.mT @ dhU
         dxWs.append(dxW)
-        stop -= B
+        stop -= B * (slip != "last rows of dhs at every step")
     return np.concatenate(dxWs if slip == "last step first" else dxWs[::-1], axis=1), dU
 
 
