@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.statistics import best_history_runs, difference, paired_bootstrap
-from lstm_da.experiments.tables import in_words
+from lstm_da.experiments.tables import caption, in_words
+from lstm_da.files import DATA
 
 WORDS = np.full(20, 1000)
 HARD = np.linspace(200, 800, 20)
@@ -62,3 +64,10 @@ def test_the_history_is_chosen_on_dev():
         for k, dev, test in [(0, 60, 50), (1, 55, 58)]
     ]
     assert best_history_runs(grid)["1"][0]["history"] == 1
+
+
+def test_the_caption_claims_no_seeds_that_a_model_lacks():
+    results = read_results(DATA / "results" / "quick")
+    assert "over 5 seeds" in caption(results)
+    fewer = [run for run in results["runs"] if run["model"] != "2" or run["seed"] < 2]
+    assert "over 2 to 5 seeds" in caption(results | {"runs": fewer})

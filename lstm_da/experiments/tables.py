@@ -1,5 +1,6 @@
 """Results as Markdown tables, which also read well in a terminal."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
@@ -47,7 +48,9 @@ def history_of(run: dict[str, Any]) -> str:
 def caption(results: Results) -> str:
     """Which corpus, how much of it, and which settings."""
     settings, corpus = results["settings"], results["corpus"]
-    seeds = len({run["seed"] for run in results["runs"]})
+    counts = Counter((run["model"], run["cell"], run["history"]) for run in results["runs"])
+    fewest, most = min(counts.values(), default=0), max(counts.values(), default=0)
+    seeds = most if fewest == most else f"{fewest} to {most}"
     balance = settings.get("balance")
     weighting = {1: "", None: "the tasks' mean losses added, "}.get(balance, f"balance {balance}, ")
     return (
