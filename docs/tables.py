@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lstm_da.corpus.acts import act_names
-from lstm_da.experiments.folder import read_results
+from lstm_da.experiments.folder import Results, read_results
 from lstm_da.experiments.statistics import (
     Difference,
     best_history_runs,
@@ -32,6 +32,7 @@ from lstm_da.views.table import markdown
 
 RESULTS = DATA / "results"
 SETTINGS = {"paper": "the paper's size", "quick": "`quick`"}
+BALANCES = "0.1", "0.3", "1", "3", "means"
 # Each claim's measure, and the pairs that test it.
 CLAIMS = {
     "Sharing helps segmentation": ("strict.segmentation", [("2", "1"), ("3", "1")]),
@@ -78,19 +79,17 @@ def texts() -> str:
     return f"{markdown(rows)}\n\n```sh\n{commands}\n```"
 
 
-def gaps() -> Iterator[tuple[str, str, str, str, list[Difference | None]]]:
-    """Each claim, measure and pair, with its difference in each setting that has both models."""
+def gaps() -> Iterator[tuple[str, str, str, str, list[Difference]]]:
+    """Each claim, measure and pair, with its difference in each setting."""
     settings = [best_history_runs(read_results(RESULTS / folder)["runs"]) for folder in SETTINGS]
     for claim, (measure, pairs) in CLAIMS.items():
         for a, b in pairs:
-            found = [difference(runs.get(a, []), runs.get(b, []), measure) for runs in settings]
+            found = [difference(runs[a], runs[b], measure) for runs in settings]
             yield claim, measure, title(a), title(b), found
 
 
 def claims() -> str:
-    def verdict(gap: Difference | None, measure: str, a: str, b: str) -> str:
-        if gap is None:
-            return "not recorded"
+    def verdict(gap: Difference, measure: str, a: str, b: str) -> str:
         points, interval, words = in_words(gap, measure, a, b)
         return f"{points} ({interval}): {words}" if gap.interval else f"{points}: one seed only"
 
@@ -110,6 +109,27 @@ def weighting() -> str:
             first = runs[model][0]
             rows.append([loss, title(model), str(first["history"]), *cells([first])[:3]])
     return markdown(rows)
+
+
+def by_balance() -> dict[str, Results]:
+    """Models 2 and 3 under `quick`, over three seeds. The default balance is the folder quick."""
+    found = {}
+    for balance in BALANCES:
+        results = read_results(RESULTS / ("quick" if balance == "1" else f"balance/{balance}"))
+        found[balance] = results | {"runs": [run for run in results["runs"] if run["seed"] < 3]}
+    return found
+
+
+def balances() -> str:
+    found = by_balance()
+    rows = [["model", "balance", *list(COLUMNS.values())[:3], "strict seg., dev"]]
+    for model in "23":
+        for balance, results in found.items():
+            runs = best_history_runs(results["runs"])[model]
+            dev = cells([run["dev"] for run in runs])[1]
+            rows.append([title(model), balance, *cells(runs)[:3], dev])
+    commands = "\n".join(found[name]["commands"][0] for name in BALANCES if name != "1")
+    return f"{markdown(rows)}\n\n```sh\n{commands}\n```"
 
 
 def differences(folder: str) -> str:
