@@ -16,7 +16,6 @@ class Difference(NamedTuple):
 
     points: float
     interval: tuple[float, float] | None  # 95%; there is none from one seed or one conversation
-    seeds: int
 
     @property
     def clear(self) -> bool:
@@ -64,28 +63,35 @@ def paired_bootstrap(
     """A 95% interval for the difference between two systems' pooled rates, in points.
 
     `first` and `second` are counts, (seeds, conversations), out of `totals`, (conversations,).
-    Each draw picks conversations and seeds with replacement, and the same ones for both systems.
+    Each draw picks conversations with replacement, the same ones for both systems, and adds some
+    luck of the seeds.
     """
-    rng = np.random.default_rng(seed)
-    # How often each one is picked: (draws, seeds) and (draws, conversations).
-    seeds, conversations = (rng.multinomial(n, np.full(n, 1 / n), draws) for n in first.shape)
-    gaps = ((seeds @ (first - second)) * conversations).sum(axis=1) / len(first)
-    low, high = np.percentile(100 * gaps / (conversations @ totals), [2.5, 97.5])
+    rng, n = np.random.default_rng(seed), len(totals)
+    picks = rng.multinomial(n, np.full(n, 1 / n), draws)  # how often each conversation is picked
+    gaps = picks @ (first.mean(axis=0) - second.mean(axis=0)) / (picks @ totals)
+
+    # A few seeds, picked with replacement, would vary far less than new ones do. So their luck is
+    # drawn as in Student's two-sample t-test, which allows for how few they are.
+    a, b = first.sum(axis=1) / totals.sum(), second.sum(axis=1) / totals.sum()
+    freedom = len(a) + len(b) - 2
+    variance = (len(a) * a.var() + len(b) * b.var()) / freedom
+    luck = np.sqrt(variance / len(a) + variance / len(b)) * rng.standard_t(freedom, draws)
+
+    low, high = np.percentile(100 * (gaps + luck), [2.5, 97.5])
     return float(low), float(high)
 
 
 def difference(first: Sequence[Run], second: Sequence[Run], name: str) -> Difference | None:
-    """Compare two systems over the seeds that both have. None if one of them lacks this rate."""
-    seeds = sorted({run["seed"] for run in first} & {run["seed"] for run in second})
-    if not seeds or figure(first[0], name) is None or figure(second[0], name) is None:
+    """Compare two systems, each given as its runs. None if one of them lacks this rate."""
+    if figure(first[0], name) is None or figure(second[0], name) is None:
         return None
     names = list(first[0]["conversations"])
 
     def counts(runs: Sequence[Run], count: str) -> ndarray:
-        of_seed = {run["seed"]: run["conversations"] for run in runs}
-        return np.array([[of_seed[seed][n][count] for n in names] for seed in seeds], dtype=float)
+        return np.array([[run["conversations"][n][count] for n in names] for run in runs])
 
     part, whole = RATES[name]
     a, b, totals = counts(first, part), counts(second, part), counts(first, whole)[0]
-    points = float(100 * (a - b).sum(axis=1).mean() / totals.sum())
-    return Difference(points, paired_bootstrap(a, b, totals) if min(a.shape) > 1 else None, len(a))
+    points = float(100 * (a.mean(axis=0) - b.mean(axis=0)).sum() / totals.sum())
+    enough = min(a.shape + b.shape) > 1
+    return Difference(points, paired_bootstrap(a, b, totals) if enough else None)

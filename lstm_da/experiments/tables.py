@@ -139,6 +139,6 @@ def report(results: Results) -> str:
             "One seed cannot tell a difference from noise. Use --seeds 3 or more for that."
         )
     elif len(differences := difference_table(results)) > 1:
-        parts.append("Strict rule, with a paired bootstrap over test conversations and seeds:")
+        parts.append("Strict rule. The intervals allow for the luck of the test set and the seeds:")
         parts.append(markdown(differences))
     return "\n\n".join(parts)
