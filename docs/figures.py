@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from tables import SETTINGS, by_balance, gaps
 
 from lstm_da.experiments.plots import COLOURS, colours_of
-from lstm_da.experiments.statistics import best_history_runs, mean_and_spread
+from lstm_da.experiments.statistics import mean_and_spread
 from lstm_da.experiments.tables import title
 
 
@@ -36,7 +36,7 @@ def balance_figure() -> Figure:
     """One task's error against the other's, with a point for each model at each balance."""
     drawing = Figure(figsize=(7, 4.4), layout="constrained")
     axes = drawing.add_subplot()
-    found = {name: best_history_runs(results["runs"]) for name, results in by_balance().items()}
+    found = by_balance()
     for model, colour in colours_of(["2", "3"]).items():
         (x, dx), (accuracy, dy) = (
             np.array([mean_and_spread(runs[model], name) for runs in found.values()]).T

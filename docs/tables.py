@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from lstm_da.corpus.acts import act_names
-from lstm_da.experiments.folder import Results, read_results
+from lstm_da.experiments.folder import read_results
+from lstm_da.experiments.jobs import Run
 from lstm_da.experiments.statistics import (
     Difference,
     best_history_runs,
@@ -32,7 +33,7 @@ from lstm_da.views.table import markdown
 
 RESULTS = DATA / "results"
 SETTINGS = {"paper": "the paper's size", "quick": "`quick`"}
-BALANCES = "0.1", "0.3", "1", "3", "means"
+BALANCES = {name: f"balance/{name}" for name in ("0.1", "0.3", "1", "3", "means")} | {"1": "quick"}
 # Each claim's measure, and the pairs that test it.
 CLAIMS = {
     "Sharing helps segmentation": ("strict.segmentation", [("2", "1"), ("3", "1")]),
@@ -111,24 +112,24 @@ def weighting() -> str:
     return markdown(rows)
 
 
-def by_balance() -> dict[str, Results]:
-    """Models 2 and 3 under `quick`, over three seeds. The default balance is the folder quick."""
-    found = {}
-    for balance in BALANCES:
-        results = read_results(RESULTS / ("quick" if balance == "1" else f"balance/{balance}"))
-        found[balance] = results | {"runs": [run for run in results["runs"] if run["seed"] < 3]}
-    return found
+def by_balance() -> dict[str, dict[str, list[Run]]]:
+    """Each model's first three seeds at each balance."""
+    found = {name: read_results(RESULTS / folder)["runs"] for name, folder in BALANCES.items()}
+    return {
+        name: best_history_runs([run for run in runs if run["seed"] < 3])
+        for name, runs in found.items()
+    }
 
 
 def balances() -> str:
     found = by_balance()
     rows = [["model", "balance", *list(COLUMNS.values())[:3], "strict seg., dev"]]
     for model in "23":
-        for balance, results in found.items():
-            runs = best_history_runs(results["runs"])[model]
-            dev = cells([run["dev"] for run in runs])[1]
-            rows.append([title(model), balance, *cells(runs)[:3], dev])
-    commands = "\n".join(found[name]["commands"][0] for name in BALANCES if name != "1")
+        for balance, runs in found.items():
+            dev = cells([run["dev"] for run in runs[model]])[1]
+            rows.append([title(model), balance, *cells(runs[model])[:3], dev])
+    own = (read_results(RESULTS / folder) for folder in BALANCES.values() if folder != "quick")
+    commands = "\n".join(results["commands"][0] for results in own)
     return f"{markdown(rows)}\n\n```sh\n{commands}\n```"
 
 
