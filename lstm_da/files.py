@@ -58,6 +58,12 @@ def require_replaceable(path: Path, kind: str, is_of_kind: Callable[[Path], obje
     raise UserError(f"{path}: exists, and is not {kind}; give another name, or move it away")
 
 
+def first_bytes(path: Path) -> bytes:
+    """Enough of a file to tell its kind, however large it is."""
+    with path.open("rb") as file:
+        return file.read(500)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once it has been written whole."""

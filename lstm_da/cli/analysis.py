@@ -10,7 +10,7 @@ from lstm_da.analysis import Outcome, by_act
 from lstm_da.corpus.acts import names_for
 from lstm_da.corpus.spreadsheet import write_table
 from lstm_da.errors import UserError
-from lstm_da.files import replacing, require_replaceable
+from lstm_da.files import first_bytes, replacing, require_replaceable
 from lstm_da.views.table import markdown
 
 COLUMNS = Outcome._fields[:-1]
@@ -28,7 +28,7 @@ def require_outputs(arguments: Namespace) -> None:
 def _require_output(path: Path, ending: str, kind: str, start: bytes) -> None:
     if path.suffix.lower() != ending:
         raise UserError(f"{path}: the name must end in {ending}")
-    require_replaceable(path, kind, lambda path: path.read_bytes().startswith(start))
+    require_replaceable(path, kind, lambda path: first_bytes(path).startswith(start))
 
 
 def analyse(arguments: Namespace, found: Sequence[Outcome]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 from lstm_da.errors import UserError
-from lstm_da.files import replacing, require_replaceable
+from lstm_da.files import first_bytes, replacing, require_replaceable
 
 STATIC = Path(__file__).parent / "static"
 MARK = '<meta name="generator" content="lstm-da explain">'  # as in document.html
@@ -52,6 +52,4 @@ def require_place_for_page(path: Path) -> None:
     """A page may replace an earlier one, and nothing else."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"{path}: the page's name must end in .html")
-    require_replaceable(
-        path, "a page from explain", lambda p: MARK.encode() in p.read_bytes()[:500]
-    )
+    require_replaceable(path, "a page from explain", lambda p: MARK.encode() in first_bytes(p))
