@@ -3,13 +3,12 @@
 import json
 import sys
 from argparse import Namespace
-from collections import Counter
 from itertools import zip_longest
 from pathlib import Path
 
 from lstm_da.analysis import Outcome, outcomes
 from lstm_da.cli.analysis import acts_table, analyse, require_outputs
-from lstm_da.corpus.dialog import Conversation
+from lstm_da.corpus.dialog import Conversation, count_acts
 from lstm_da.corpus.labelled import line_of_word, read_labelled
 from lstm_da.errors import UserError
 from lstm_da.scoring import Span, count_errors, never_split, scores
@@ -21,8 +20,8 @@ def run(arguments: Namespace) -> None:
     references = read_labelled(arguments.reference)
     predictions = _matched(references, read_labelled(arguments.prediction), arguments.prediction)
 
-    acts, said = ({s.act for c in calls for s in c.segments} for calls in (references, predictions))
-    if unknown := sorted(said - acts):
+    acts = count_acts(references)
+    if unknown := sorted(count_acts(predictions).keys() - acts):
         print(
             f"Predicted acts that the reference never uses: {printable(', '.join(unknown))}",
             file=sys.stderr,
@@ -43,7 +42,7 @@ def run(arguments: Namespace) -> None:
         print(json.dumps(scores(counts) | more))
         return
 
-    [(act, _)] = Counter(s.act for c in references for s in c.segments).most_common(1)
+    [(act, _)] = acts.most_common(1)
     baseline = scores(never_split(_spans(reference), act) for reference in references)
     systems = {arguments.prediction.name: scores(counts), f"never split, always {act}": baseline}
     print(f"Against {arguments.reference}, strict rule:\n\n{markdown(strict_table(systems))}")

@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from lstm_da.corpus.dialog import Conversation, Corpus
+from lstm_da.corpus.dialog import Conversation, Corpus, count_acts
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.errors import UserError
@@ -102,7 +101,7 @@ def _conversations(
 
 
 def _say_which_acts(old: Sequence[str], new: Sequence[str], calls: Sequence[Conversation]) -> None:
-    uses = Counter(segment.act for call in calls for segment in call.segments)
+    uses = count_acts(calls)
     kept = f"Kept {sum(act in new for act in old)} of the model's {len(old)} acts"
     if not set(old) <= set(new):
         kept += ", as yours are another scheme"

@@ -1,6 +1,7 @@
 """A conversation is a list of turns, and a turn is a list of segments with one act each."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -103,6 +104,11 @@ def in_pieces(conversation: Conversation) -> Conversation:
 def takes_over(last_speaker: str, speaker: str) -> bool:
     """Whether a turn has a new speaker. Where speakers have no names, every turn is taken to."""
     return not speaker or speaker != last_speaker
+
+
+def count_acts(conversations: Iterable[Conversation]) -> Counter[str]:
+    """How many segments have each act."""
+    return Counter(segment.act for call in conversations for segment in call.segments)
 
 
 def sizes(conversations: Sequence[Conversation]) -> dict[str, int]:

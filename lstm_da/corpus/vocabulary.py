@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.corpus.dialog import Conversation
+from lstm_da.corpus.dialog import Conversation, count_acts
 from lstm_da.corpus.tokens import PUNCTUATION, visible
 
 UNKNOWN, NO_MARK = 0, 1
@@ -54,9 +54,8 @@ def build_vocabulary(
     """
     segments = [segment for conversation in train for segment in conversation.segments]
     words = Counter(word for segment in segments for word in segment.words)
-    acts = Counter(segment.act for segment in segments)
     return Vocabulary(
         tuple(word for word, count in words.most_common(size) if count > 1),
-        tuple(act for act, _ in acts.most_common()),
+        tuple(act for act, _ in count_acts(train).most_common()),
         text,
     )

@@ -1,6 +1,5 @@
 """Results as Markdown tables, which also read well in a terminal."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
@@ -48,8 +47,9 @@ def history_of(run: dict[str, Any]) -> str:
 def caption(results: Results) -> str:
     """Which corpus, how much of it, and which settings."""
     settings, corpus = results["settings"], results["corpus"]
-    counts = Counter((run["model"], run["cell"], run["history"]) for run in results["runs"])
-    fewest, most = min(counts.values(), default=0), max(counts.values(), default=0)
+    grouped = by_model_and_history(results["runs"]).values()
+    counts = [len(runs) for histories in grouped for runs in histories.values()]
+    fewest, most = min(counts, default=0), max(counts, default=0)
     seeds = most if fewest == most else f"{fewest} to {most}"
     balance = settings.get("balance")
     weighting = {1: "", None: "the tasks' mean losses added, "}.get(balance, f"balance {balance}, ")

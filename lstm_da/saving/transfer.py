@@ -1,11 +1,10 @@
 """Start from a trained model, on a corpus that may have other words and other acts."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from lstm_da.corpus.dialog import Conversation, Corpus
+from lstm_da.corpus.dialog import Conversation, Corpus, count_acts
 from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Weights
@@ -20,7 +19,7 @@ def kept_acts(old: tuple[str, ...], calls: Sequence[Conversation]) -> tuple[str,
 
     They do if the model knows fewer than half of their acts, on fewer than half of the segments.
     """
-    uses = Counter(segment.act for call in calls for segment in call.segments)
+    uses = count_acts(calls)
     known = [count for act, count in uses.items() if act in old]
     return () if 2 * len(known) < len(uses) and 2 * sum(known) < uses.total() else old
 
