@@ -49,6 +49,7 @@ NAMED = {
     "dhs read from the front": (
         "packed_backward: dhs[:, left - B : left] => dhs[:, -left:][:, :B]"
     ),
+    "last rows of dh and dc": "packed_backward: " + " ;; ".join(4 * [":B] => -B:]"]),
     "dh and dc are one array": "packed_backward: dh, dc = => dh = dc = ;; (2, * => (",
     "slope taken at c": "lstm_cell: np.tanh(c) ** 2 => c**2",
     "forget gate shut": "one_bit_memory: [-10.0, 10, 10, 0] => [-10.0, 0, 10, 0]",

@@ -98,6 +98,7 @@ def _backward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
         "first rows of dhs at every step": "`[:, :B]` suits dh, but dhs holds every step's rows.",
         "last rows of dhs at every step": "Right for one step. Where does the one before it end?",
         "dhs read from the front": "You begin with the last step. Where in dhs are its rows?",
+        "last rows of dh and dc": "The longest sequences go back first. Which rows are they?",
         "dh and dc are one array": "After `a = b = np.zeros(...)`, writing into a changes b too.",
         "last step first": "dU is right. In which order did you collect the pieces of dxW?",
         "dxW used for dhU": "They are equal in an LSTM, but not in every cell.",
@@ -113,11 +114,12 @@ def packed_backward(dhs: ndarray, tape: Tape, U: ndarray, slip: str = "") -> tup
         B = h_before.shape[1]
         start = dhs.shape[1] - stop if slip == "dhs read from the front" else stop - B
         start = 0 if slip == "first rows of dhs at every step" else start
-        dxW, dhU, direct, dc_before = backward(dh[:, :B] + dhs[:, start : start + B], dc[:, :B])
+        rows = np.s_[:, -B:] if slip == "last rows of dh and dc" else np.s_[:, :B]
+        dxW, dhU, direct, dc_before = backward(dh[rows] + dhs[:, start : start + B], dc[rows])
         dhU = dxW if slip == "dxW used for dhU" else dhU
-        dc[:, :B] = dc_before * (slip != "cell gradient dropped")
+        dc[rows] = dc_before * (slip != "cell gradient dropped")
         through_U = dhU @ U.mT * (slip != "path through U dropped")
-        dh[:, :B] = through_U + direct * (slip != "direct path dropped")
+        dh[rows] = through_U + direct * (slip != "direct path dropped")
         dU += h_before.mT @ dhU
         dxWs.append(dxW)
         stop -= B * (slip != "last rows of dhs at every step")
