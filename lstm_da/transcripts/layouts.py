@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from operator import lt
 from statistics import median_low
 
 from lstm_da.corpus.sentences import OPENERS
@@ -37,34 +38,54 @@ def _speakers(layout: str, lines: list[Row]) -> Matches:
     found = {i: match for i, line in enumerate(lines) if (match := pattern.fullmatch(line.text))}
     said = [found[i]["words"] if i in found else line.text for i, line in enumerate(lines)]
     names = {i: match["name"] for i, match in found.items()}
-    uses, free = Counter(names.values()), {names[i] for i in names if not i or said[i - 1]}
-    prose = sum(c.isupper() - c.islower() for c in re.findall(r"[.?!] (\w)", " ".join(said))) > 0
+    uses, after_speech = Counter(names.values()), {names[i] for i in names if not i or said[i - 1]}
+    # Where the lines without a label stand: first in a paragraph (True), or inside one (False).
     plain = {lines[i].opens for i in range(min(found, default=0), len(lines)) if i not in found}
-    case_of = {name: name.isupper() - name.islower() for name in uses}
-    marks = {
-        i: (bool(stamp_of(match)), "**" in match[0][: match.start("words")])
-        for i, match in found.items()
-    }
-    looks = {i: (case_of[names[i]], lines[i].opens, *marks[i]) for i in found}
-    usual = [median_low(column) for column in zip(*looks.values(), strict=True)]
+    oddness, is_prose = _oddness(found, lines), _has_capitals(said)
+
     labels: Matches = {}
     for i, name in names.items():
         line, wordy, under_name = lines[i], wordiness(name), i - 1 in labels and not said[i - 1]
-        once = uses[name] < 2 + wordy or (under_name and name not in free)
-        # Unlike most labels, is it in smaller letters, in a paragraph, or without time or bold?
-        case, place, *bare = (own < other for own, other in zip(looks[i], usual, strict=True))
-        runs_on = 2 * said[i][:1].islower() + bool(i and BROKEN.match(f"{said[i - 1]}\n{said[i]}"))
-        doubt = case + place * (1 if said[i] else 2) + 2 * (under_name + wordy) + 4 * any(bare)
-        # Where every line in this place has a label, it takes twice the doubt to lose one.
-        room = 2 if line.opens in plain or (plain and len(found) == 1) else 4
+        recurs = uses[name] >= 2 + wordy and (name in after_speech or not under_name)
         if layout == BARE:  # nothing marks it as a name but the speech right under it
-            below, outdone = lines[min(i + 1, len(lines) - 1)], uses[names.get(i + 1, "")] > 1
-            apart = below.opens and (any(below.times) or (once and not all(plain)))
-            if below is line or (line.opens and apart) or under_name or wordy or (once and outdone):
+            if i + 1 == len(lines) or under_name or wordy:
                 continue
-        if not once or doubt + prose * runs_on < room:
+            below = lines[i + 1]
+            alone, name_below = line.opens and below.opens, uses[names.get(i + 1, "")] > 1
+            unlikely = name_below or (alone and False in plain)
+            if (alone and any(below.times)) or (unlikely and not recurs):
+                continue
+        runs_on = 2 * said[i][:1].islower() + bool(i and BROKEN.match(f"{said[i - 1]}\n{said[i]}"))
+        doubt = oddness[i] + 2 * (under_name + wordy) + is_prose * runs_on
+        # Where every line in this place has a label, it takes twice the doubt to lose one.
+        if recurs or doubt < (2 if line.opens in plain or (plain and len(found) == 1) else 4):
             labels[i] = found[i]
     return labels if labels and _is_structure(layout, labels, lines) else {}
+
+
+def _oddness(found: Matches, lines: list[Row]) -> dict[int, int]:
+    """Points against each label for what most labels have and it lacks."""
+    looks = {
+        i: (
+            match["name"].isupper() - match["name"].islower(),
+            lines[i].opens,
+            bool(stamp_of(match)),
+            "**" in match[0][: match.start("words")],
+        )
+        for i, match in found.items()
+    }
+    usual = [median_low(column) for column in zip(*looks.values(), strict=True)]
+    points = {}
+    for i, match in found.items():
+        smaller, in_paragraph, no_time, not_bold = map(lt, looks[i], usual)
+        points[i] = smaller + in_paragraph * (1 if match["words"] else 2) + 4 * (no_time | not_bold)
+    return points
+
+
+def _has_capitals(said: list[str]) -> bool:
+    """Whether most sentences begin with a capital, so that a small letter means something."""
+    firsts = re.findall(r"[.?!] (\w)", " ".join(said))
+    return sum(letter.isupper() - letter.islower() for letter in firsts) > 0
 
 
 def _is_structure(layout: str, labels: Matches, lines: list[Row]) -> bool:
