@@ -21,12 +21,11 @@ def claims_figure() -> Figure:
             gap, y = found[number], row + 0.24 * number - 0.12
             sign = 1 if measure == "accuracy" else -1
             axes.plot(sign * gap.points, y, "o", color=colour, label=None if row else label)
-            if gap.interval:
-                axes.plot([sign * end for end in gap.interval], [y, y], color=colour)
+            axes.plot([sign * end for end in gap.interval], [y, y], color=colour)
     axes.axvline(0, color="black", linewidth=0.8)
     axes.set_yticks(range(len(rows)), [f"{claim}: {a} against {b}" for claim, _, a, b, _ in rows])
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="points in the first model's favour")
-    axes.set_title("Lines are 95% intervals; one seed has none", fontsize=10)
+    axes.set_title("Lines are 95% intervals", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     return drawing

@@ -92,7 +92,7 @@ def gaps() -> Iterator[tuple[str, str, str, str, list[Difference]]]:
 def claims() -> str:
     def verdict(gap: Difference, measure: str, a: str, b: str) -> str:
         points, interval, words = in_words(gap, measure, a, b)
-        return f"{points} ({interval}): {words}" if gap.interval else f"{points}: one seed only"
+        return f"{points} ({interval}): {words}"
 
     rows = [["claim", "difference", *SETTINGS.values()]]
     for claim, measure, a, b, found in gaps():
