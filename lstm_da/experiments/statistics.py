@@ -93,5 +93,5 @@ def difference(first: Sequence[Run], second: Sequence[Run], name: str) -> Differ
     part, whole = RATES[name]
     a, b, totals = counts(first, part), counts(second, part), counts(first, whole)[0]
     points = float(100 * (a.mean(axis=0) - b.mean(axis=0)).sum() / totals.sum())
-    enough = min(a.shape + b.shape) > 1
+    enough = min(len(a), len(b), len(totals)) > 1
     return Difference(points, paired_bootstrap(a, b, totals) if enough else None)
