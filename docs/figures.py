@@ -35,7 +35,7 @@ def balance_figure() -> Figure:
     """One task's error against the other's, with a point for each model at each balance."""
     drawing = Figure(figsize=(7, 4.4), layout="constrained")
     axes = drawing.add_subplot()
-    found = by_balance()
+    found, _ = by_balance()
     for model, colour in colours_of(["2", "3"]).items():
         (x, dx), (accuracy, dy) = (
             np.array([mean_and_spread(runs[model], name) for runs in found.values()]).T

@@ -33,7 +33,13 @@ from lstm_da.views.table import markdown
 
 RESULTS = DATA / "results"
 SETTINGS = {"paper": "the paper's size", "quick": "`quick`"}
-BALANCES = {name: f"balance/{name}" for name in ("0.1", "0.3", "1", "3", "means")} | {"1": "quick"}
+BALANCES = {
+    "0.1": "balance/0.1",
+    "0.3": "balance/0.3",
+    "1": "quick",
+    "3": "balance/3",
+    "means": "balance/means",
+}
 # Each claim's measure, and the pairs that test it.
 CLAIMS = {
     "Sharing helps segmentation": ("strict.segmentation", [("2", "1"), ("3", "1")]),
@@ -47,9 +53,12 @@ def _json(*path: str) -> Any:
     return json.loads(RESULTS.joinpath(*path).read_text(encoding="utf-8"))
 
 
+def _with_commands(table: list[list[str]], commands: list[str]) -> str:
+    return "\n".join([markdown(table), "", "```sh", *commands, "```"])
+
+
 def _described(results: dict[str, Any], table: list[list[str]]) -> str:
-    commands = "\n".join(results["commands"])
-    return f"{caption(results)}\n\n{markdown(table)}\n\n```sh\n{commands}\n```"
+    return f"{caption(results)}\n\n{_with_commands(table, results['commands'])}"
 
 
 def scores(folder: str, *options: str) -> str:
@@ -76,8 +85,7 @@ def texts() -> str:
     rows = [["text", "history", *COLUMNS.values()], baseline_row(found["plain"])]
     for text, results in found.items():
         rows.append([text, "2", *cells(by_model_and_history(results["runs"])["2"][2][:seeds])])
-    commands = "\n".join(found["punctuated"]["commands"] + found["slashes"]["commands"])
-    return f"{markdown(rows)}\n\n```sh\n{commands}\n```"
+    return _with_commands(rows, found["punctuated"]["commands"] + found["slashes"]["commands"])
 
 
 def gaps() -> Iterator[tuple[str, str, str, str, list[Difference]]]:
@@ -112,25 +120,25 @@ def weighting() -> str:
     return markdown(rows)
 
 
-def by_balance() -> dict[str, dict[str, list[Run]]]:
-    """Each model's first three seeds at each balance."""
-    found = {name: read_results(RESULTS / folder)["runs"] for name, folder in BALANCES.items()}
-    return {
-        name: best_history_runs([run for run in runs if run["seed"] < 3])
-        for name, runs in found.items()
-    }
+def by_balance() -> tuple[dict[str, dict[str, list[Run]]], list[str]]:
+    """Each model's first three seeds at each balance, and the commands of the balance folders."""
+    found, commands = {}, []
+    for balance, folder in BALANCES.items():
+        results = read_results(RESULTS / folder)
+        found[balance] = best_history_runs([run for run in results["runs"] if run["seed"] < 3])
+        if folder != "quick":
+            commands += results["commands"]
+    return found, commands
 
 
 def balances() -> str:
-    found = by_balance()
+    found, commands = by_balance()
     rows = [["model", "balance", *list(COLUMNS.values())[:3], "strict seg., dev"]]
     for model in "23":
         for balance, runs in found.items():
             dev = cells([run["dev"] for run in runs[model]])[1]
             rows.append([title(model), balance, *cells(runs[model])[:3], dev])
-    own = (read_results(RESULTS / folder) for folder in BALANCES.values() if folder != "quick")
-    commands = "\n".join(results["commands"][0] for results in own)
-    return f"{markdown(rows)}\n\n```sh\n{commands}\n```"
+    return _with_commands(rows, commands)
 
 
 def differences(folder: str) -> str:
