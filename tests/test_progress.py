@@ -112,6 +112,16 @@ def test_the_command_refuses_a_folder_without_lessons(refusal, tmp_path):
     assert "no such folder" in refusal("progress", tmp_path / "absent")
 
 
+def test_a_students_own_training_loop_gets_one_thread():
+    code = """
+import numpy, threadpoolctl
+threadpoolctl.threadpool_limits(2)
+import lstm_da.course
+print(max((pool["num_threads"] for pool in threadpoolctl.threadpool_info()), default=1))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1\n"
+
+
 def test_the_course_runs_in_ipython_with_no_thread_process_or_timer(tmp_path):
     """A browser's Python has none of them."""
     comparison = """
