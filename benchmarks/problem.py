@@ -13,7 +13,6 @@ from lstm_da.training.dataset import prepare
 from lstm_da.training.loop import train_step
 from lstm_da.training.optimisers import Momentum
 from lstm_da.training.recipes import PAPER
-from lstm_da.training.sparse import UsedRows
 
 DESIGN = PAPER.design("3")
 
@@ -28,6 +27,6 @@ def weights_and_batches(source: str, count: int | None = None) -> tuple[Weights,
 
 def our_step(weights: Weights) -> Callable[[Batch], object]:
     """A function that trains these weights, in place, on one batch."""
-    rows = UsedRows(Momentum(weights, PAPER.rate))
+    optimiser = Momentum(weights, PAPER.rate)
     drop = dropout(PAPER.dropout, np.random.default_rng(0))
-    return lambda batch: train_step(rows, DESIGN, PAPER, batch, drop)
+    return lambda batch: train_step(optimiser, DESIGN, PAPER, batch, drop)

@@ -1,20 +1,44 @@
-"""Learn how an LSTM works by building one that cuts speech into dialog acts."""
+"""Learn how an LSTM works by building one that cuts speech into dialog acts.
 
+The names below are for using the product. The parts that it is built from are in `lstm_da.nn`,
+`lstm_da.models` and `lstm_da.training`.
+"""
+
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from lstm_da.model import Model
+# Each name is imported when it is first used. So tagging does not wait for the plotting library,
+# and the command line can choose its BLAS threads before NumPy loads.
+_HOMES = {
+    "DATA": "files",
+    "act_names": "corpus.acts",
+    "load_corpus": "corpus.sources",
+    "tokenise": "corpus.tokens",
+    "load": "tagging.model",
+    "scores": "scoring",
+    "as_cell": "experiments.own_code",
+    "as_model": "experiments.own_code",
+    "TINY": "selfcheck",
+    "check_design": "selfcheck",
+    "compare": "experiments.grid",
+    "read_results": "experiments.folder",
+    "report": "experiments.tables",
+    "score_table": "experiments.tables",
+    "difference_table": "experiments.tables",
+    "markdown": "views.table",
+}
+__all__ = list(_HOMES)
+
+# What this process is running, even if a file is edited later: see experiments/fingerprint.py.
+SOURCES_AT_IMPORT = {file: file.read_bytes() for file in Path(__file__).parent.rglob("[!.]*.py")}
 
 
-def load(path: str | Path | None = None, *, model: Any = None, cell: Any = None) -> "Model":
-    """The model in a weights file, or else the bundled one.
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lstm_da' has no attribute {name!r}")
+    return getattr(import_module(f"lstm_da.{_HOMES[name]}"), name)
 
-    A file holds no code. If it was trained with a model or a cell of your own, pass that again.
-    """
-    # Imported here so that the command line can choose its BLAS threads before NumPy loads.
-    from lstm_da.model import BUNDLED, Model
-    from lstm_da.saving.weights import load_weights
 
-    file = BUNDLED if path is None or path == "bundled" else Path(path)
-    return Model(*load_weights(file, model, cell))
+def __dir__() -> list[str]:
+    return __all__

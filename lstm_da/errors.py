@@ -1,14 +1,34 @@
 """How a program stops with a message, and without a traceback."""
 
 import signal
+import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from threading import current_thread, main_thread
 from typing import Any
 
 
 class UserError(Exception):
     """Something that the user can mend. The message names the file, the line and the cause."""
+
+
+@contextmanager
+def reporting_errors(what: str) -> Iterator[None]:
+    """Turn an error in the user's code into one message, with the last line of theirs that ran."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        not_theirs = str(Path(__file__).parent), sys.prefix, sys.base_prefix, "<"
+        place = ""
+        for frame in traceback.extract_tb(error.__traceback__):
+            if not frame.filename.startswith(not_theirs):
+                place = f" ({frame.filename}, line {frame.lineno})"
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise UserError(f"{what}: {cause}{place}") from error
 
 
 @contextmanager

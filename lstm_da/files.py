@@ -100,9 +100,10 @@ def replacing_own(path: Path, kind: str) -> Iterator[Path]:
 
 
 def write_json(path: Path, value: object) -> None:
-    """Write indented JSON, but with each innermost object on one line."""
+    """Write indented JSON, but with each innermost object or list of numbers on one line."""
     text = json.dumps(value, indent=1)
     text = re.sub(r"\{\n[^{}\[\]]*\}", lambda match: re.sub(r"\n *", " ", match[0]), text)
+    text = re.sub(r"\[\n[-\d.,\s]*\]", lambda match: "".join(match[0].split()), text)
     with replacing(path) as scratch:
         scratch.write_text(text + "\n", encoding="utf-8")
 

@@ -12,7 +12,7 @@ from lstm_da.models import best
 from lstm_da.models.best import regularisers
 from lstm_da.models.best.decoding import surest_cuts
 from lstm_da.models.best.network import CONSTANTS
-from lstm_da.models.echoes import REACH, echo_distances, echoes
+from lstm_da.models.best.echoes import REACH, echo_distances, echoes
 from lstm_da.models.inputs import Sequences, Turns
 from lstm_da.models.tagger import end_labels
 from lstm_da.training.batches import batch_for

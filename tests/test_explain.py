@@ -20,7 +20,7 @@ from lstm_da.course.sliders import one_bit_sliders
 from lstm_da.errors import UserError
 from lstm_da.explain.explanation import MOST_WORDS
 from lstm_da.explain.lstms import VALUES
-from lstm_da.model import Model
+from lstm_da.tagging.model import Model
 from lstm_da.models import best, cascade, single_step
 from lstm_da.models.design import Family
 from lstm_da.models.family import family

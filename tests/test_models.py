@@ -6,7 +6,7 @@ from autograd import grad
 from conftest import DESIGNS
 
 from lstm_da.corpus.vocabulary import build_vocabulary
-from lstm_da.model import Model
+from lstm_da.tagging.model import Model
 from lstm_da.models import cascade
 from lstm_da.models.classifier import history_windows
 from lstm_da.models.sharing import classifier_of, tagger_of

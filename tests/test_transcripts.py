@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from lstm_da.errors import UserError
-from lstm_da.transcripts.read import MEGABYTES, follow_lines, read_transcript
+from lstm_da.tagging.transcripts.read import MEGABYTES, follow_lines, read_transcript
 
 TURNS = [("Ann Roe", "Is the bus at 9:15? I forget."), ("Bo", "No, it’s later.")]
 LAYOUTS = [

@@ -24,7 +24,7 @@ def test_stored_weights_answer_a_whole_conversation_as_their_release_did(
 ):
     answers = FORMAT_2 / "bundled.json" if stored == "bundled" else stored.with_suffix(".json")
     recorded = json.loads(answers.read_text())
-    monkeypatch.setattr("lstm_da.listener.QUOTATION", None)  # that rule is no part of the weights
+    monkeypatch.setattr("lstm_da.tagging.listener.QUOTATION", None)  # that rule is no part of the weights
     lstm_da.load(stored).save(tmp_path / "again.npz")
     for path in (stored, tmp_path / "again.npz"):
         tagged = lstm_da.load(path).tag(json.loads((TESTS / "stored_turns.json").read_text()))

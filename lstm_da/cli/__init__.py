@@ -4,10 +4,27 @@ import io
 import os
 import signal
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from lstm_da.errors import UserError, handling
+
+COMMANDS = {
+    "tag": "segment and label transcripts",
+    "explain": "look inside a model as it reads a short transcript",
+    "compare": "train the four models and compare them",
+    "train": "train one model",
+    "evaluate": "score a model",
+    "score": "score any system's labelled file against a reference",
+    "corpus": "count a corpus, or write it as labelled files",
+    "gradcheck": "check the gradient of every weight array of every model",
+    "progress": "show your own verdicts, lesson by lesson",
+    "handout": "write the students' notebooks, without solutions",
+    "grade": "mark a folder of students' notebooks",
+}
+COURSE_EXTRA = {"IPython": "IPython", "yaml": "PyYAML"}  # each module, and its package
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,6 +33,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(argv)
     except UserError as error:
         message = str(error)
+    except ModuleNotFoundError as error:
+        package = COURSE_EXTRA.get(str(error.name).partition(".")[0])
+        if package is None:
+            raise
+        message = (
+            f"{argv[0]} needs {package}, which comes with the course extra. "
+            'In a clone of lstm_da, run: pip install ".[course]"'
+        )
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
@@ -31,18 +56,37 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str]) -> int:
     """Even the imports are in here, where Ctrl-C is caught."""
-    from lstm_da.cli.arguments import parser
     from lstm_da.threads import start_with_one_thread
 
     start_with_one_thread()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    arguments = parser().parse_args(argv)
-    arguments.argv = argv
-    # A library that is interrupted while it loads reports that it is broken, so let it finish.
+
+    parser = ArgumentParser("lstm-da", description="Cut speech into dialog acts, and label them.")
+    asked_for_version = any(word.startswith("--v") for word in argv[:1])
+    parser.add_argument("--version", action="version", version=asked_for_version and _version())
+    parsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, job in COMMANDS.items():
+        its_parser = parsers.add_parser(name, help=job, description=job)
+        if name in argv[:1]:
+            command = _import_command(name)
+            command.add_arguments(its_parser)
+            its_parser.set_defaults(run=command.run, argv=argv)
+    arguments = parser.parse_args(argv)
+    return arguments.run(arguments) or 0
+
+
+def _import_command(name: str) -> ModuleType:
+    """A library that is interrupted while it loads reports that it is broken, so let it finish."""
     pressed = []
     with handling(signal.SIGINT, lambda number, frame: pressed.append(number)):
-        command = import_module(f"lstm_da.cli.{arguments.command}")
+        command = import_module(f"lstm_da.cli.{name}")
     if pressed:
         raise KeyboardInterrupt
-    return command.run(arguments) or 0
+    return command
+
+
+def _version() -> str:
+    from importlib.metadata import version  # slow, so only when asked for
+
+    return f"lstm-da {version('lstm-da')}"

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lstm_da.analysis import Outcome, by_act
 from lstm_da.corpus.acts import names_for
 from lstm_da.corpus.spreadsheet import write_table
 from lstm_da.errors import UserError
+from lstm_da.experiments.analysis import Outcome, by_act
 from lstm_da.files import first_bytes, replacing, require_replaceable
 from lstm_da.views.table import markdown
 

@@ -5,14 +5,14 @@ import sys
 from argparse import Namespace
 
 import lstm_da
-from lstm_da.analysis import outcomes
 from lstm_da.cli.analysis import acts_table, analyse, require_outputs
 from lstm_da.corpus.dialog import Conversation
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.tokens import TEXTS
 from lstm_da.errors import UserError
-from lstm_da.model import Model
+from lstm_da.experiments.analysis import outcomes
 from lstm_da.scoring import count_errors, scores
+from lstm_da.tagging.model import Model
 from lstm_da.training.batches import encode
 from lstm_da.training.evaluation import answers, evaluate_baseline, reference_spans
 from lstm_da.views.table import markdown, strict_table

@@ -10,7 +10,7 @@ from lstm_da.errors import UserError
 from lstm_da.explain.document import require_place_for_page
 from lstm_da.explain.explanation import MOST_WORDS
 from lstm_da.explain.trace import Unexplainable
-from lstm_da.transcripts.read import read_transcript
+from lstm_da.tagging.transcripts.read import read_transcript
 
 
 def run(arguments: Namespace) -> None:

@@ -6,11 +6,11 @@ from argparse import Namespace
 from itertools import zip_longest
 from pathlib import Path
 
-from lstm_da.analysis import Outcome, outcomes
 from lstm_da.cli.analysis import acts_table, analyse, require_outputs
 from lstm_da.corpus.dialog import Conversation, count_acts
 from lstm_da.corpus.labelled import line_of_word, read_labelled
 from lstm_da.errors import UserError
+from lstm_da.experiments.analysis import Outcome, outcomes
 from lstm_da.scoring import Span, count_errors, never_split, scores
 from lstm_da.views.table import markdown, printable, strict_table
 

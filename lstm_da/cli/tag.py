@@ -13,13 +13,13 @@ from typing import TextIO
 import lstm_da
 from lstm_da.errors import UserError
 from lstm_da.files import replacing_own
-from lstm_da.model import Model
-from lstm_da.transcripts.read import follow_lines, read_transcript
-from lstm_da.transcripts.rows import Row
+from lstm_da.tagging.model import Model
+from lstm_da.tagging.origins import origins
+from lstm_da.tagging.page import page
+from lstm_da.tagging.streams import Part
+from lstm_da.tagging.transcripts.read import follow_lines, read_transcript
+from lstm_da.tagging.transcripts.rows import Row
 from lstm_da.views import streams
-from lstm_da.views.origins import origins
-from lstm_da.views.page import page
-from lstm_da.views.streams import Part
 
 FORMATS = {".txt": "text", ".csv": "csv", ".jsonl": "jsonl", ".html": "html", ".htm": "html"}
 TRANSCRIPTS = (".txt", ".md", ".csv", ".tsv", ".vtt", ".srt", ".sbv", ".json", ".jsonl")

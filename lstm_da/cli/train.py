@@ -15,7 +15,6 @@ from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.errors import UserError
 from lstm_da.experiments.tables import title
 from lstm_da.files import require_replaceable
-from lstm_da.model import BUNDLED, Model
 from lstm_da.models import best
 from lstm_da.models.design import Design
 from lstm_da.nn.cells import LSTM
@@ -24,6 +23,7 @@ from lstm_da.saving.transfer import extend_vocabulary, kept_acts, transfer, with
 from lstm_da.saving.weights import load_weights
 from lstm_da.scoring import scores
 from lstm_da.selfcheck import try_out
+from lstm_da.tagging.model import BUNDLED, Model
 from lstm_da.training.dataset import prepare, provenance
 from lstm_da.training.evaluation import evaluate, evaluate_baseline
 from lstm_da.training.loop import State, begin, train

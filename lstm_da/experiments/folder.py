@@ -1,22 +1,21 @@
 """A results folder holds the runs of one set of settings and one code, and never of another."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lstm_da.errors import UserError
-from lstm_da.experiments.jobs import Job, Point, Run, code_digest
+from lstm_da.experiments.fingerprint import package_hash
+from lstm_da.experiments.jobs import Job, Point, Run
 from lstm_da.files import write_json
-from lstm_da.models.family import family
-from lstm_da.models.sharing import SHARING
-from lstm_da.nn.cells import CELLS
+from lstm_da.models import SHARING
 from lstm_da.scoring import scores
 from lstm_da.training.dataset import Dataset
 from lstm_da.training.evaluation import evaluate_baseline
 from lstm_da.training.recipes import Recipe
 
-VERSION = 2
+VERSION = 3
 Results = dict[str, Any]  # the contents of results.json: see docs/formats.md
 SHAPE = {"version": int, "settings": dict, "corpus": dict, "commands": list, "runs": list}
 RUN_KEYS = {"model", "history", "seed", "curve", "conversations"}
@@ -24,22 +23,28 @@ RUN_KEYS = {"model", "history", "seed", "curve", "conversations"}
 
 def empty_results(data: Dataset, recipe: Recipe) -> Results:
     """The results of a grid before any run: its settings, its data and the baseline."""
-    settings = recipe.described() | {"conversations": len(data.train.names)}
+    settings = recipe.described()
     del settings["history"]  # each run has its own
-    settings |= {"recipe": settings.pop("name"), "text": data.text, "data": data.fingerprint()}
-    baseline = evaluate_baseline(data.test)
+    settings["recipe"] = settings.pop("name")
+    settings["conversations"] = len(data.train.names)
+    settings |= {"text": data.text, "data": data.fingerprint(), "code": package_hash()}
+
+    corpus = {
+        "name": data.corpus,
+        "available": data.available,
+        "train_words": len(data.train.ids),
+        "test_conversations": len(data.test.names),
+    }
+    baseline = scores(evaluate_baseline(data.test).values()) | {"act": data.vocabulary.acts[0]}
+    for split, conversations in data.besides_test.items():
+        corpus[f"{split}_conversations"] = len(conversations.names)
+        baseline[split] = scores(evaluate_baseline(conversations).values())
     return {
         "version": VERSION,
-        "settings": settings | {"code": code_digest(recipe, *map(family, SHARING), CELLS)},
-        "corpus": {
-            "name": data.corpus,
-            "available": data.available,
-            "train_words": len(data.train.ids),
-            "dev_conversations": len(data.dev.names),
-            "test_conversations": len(data.test.names),
-        },
+        "settings": settings,
+        "corpus": corpus,
         "commands": [],
-        "baseline": scores(baseline.values()) | {"act": data.vocabulary.acts[0]},
+        "baseline": baseline,
         "runs": [],
     }
 
@@ -54,57 +59,89 @@ def read_results(folder: Path | str) -> Results:
     ours = ours and all(isinstance(results.get(key), kind) for key, kind in SHAPE.items())
     if not ours or not all(map(_is_run, results["runs"])):
         raise UserError(f"{path}: is damaged or is not lstm_da's; choose another folder with --out")
-    return _with_runs(results, ended_runs(path.parent))
+    return _with_runs(results, _ended_runs(path.parent))
 
 
-def ended_runs(folder: Path) -> list[Run]:
-    """The runs' own records, each with its settings. A damaged one is as good as missing."""
-    return list(filter(_is_run, map(_parsed, folder.glob("runs/model-*.json"))))
-
-
-def update_results(
-    folder: Path, empty: Results, jobs: Iterable[Job], command: str | None = None
-) -> Results:
-    """Begin or refresh results.json, unless the folder belongs to other settings or other code."""
-    if folder.is_file():
-        raise UserError(f"{folder}: is a file; --out takes a folder")
-    path, ended = folder / "results.json", ended_runs(folder)
-    # What a power cut leaves is empty, or cut short beside the runs that can rebuild it.
-    lost = not path.exists() or not path.read_bytes().strip(b"\0")
-    lost = lost or (_parsed(path) is None and any(folder.glob("runs/model-*")))
-    there = [] if lost else [read_results(folder)]
-    for record in there + ended:
-        _require_same(folder, record.get("settings", {"code": None}), empty["settings"])
-    results = there[0] if there else _with_runs(empty, ended)
-
-    codes = {job.point[:2]: job.code for job in jobs}
-    for run in results["runs"]:
-        if codes.get((run["model"], run["cell"]), run["code"]) != run["code"]:
-            raise UserError(
-                f"{folder}: holds runs of the model {run['model']} with the cell {run['cell']} "
-                "that other code made; choose another folder with --out, or give none"
-            )
-    commands = list(dict.fromkeys([*results["commands"], *filter(None, [command])]))
-    write_json(path, results := results | {"commands": commands})
+def refresh_results(folder: Path) -> Results:
+    """Bring the runs that have ended into results.json."""
+    results = read_results(folder)
+    write_json(folder / "results.json", results)
     return results
 
 
+def open_folder(
+    folder: Path, empty: Results, jobs: Sequence[Job], command: str | None
+) -> set[Point]:
+    """Make the folder ready for these jobs, and return the points that it already has."""
+    if folder.is_file():
+        raise UserError(f"{folder}: is a file; --out takes a folder")
+    ended = _ended_runs(folder)
+    results = _with_runs(empty, ended) if _lacks_results(folder) else read_results(folder)
+    for record in [results, *ended]:
+        _require_same_settings(folder, record.get("settings", {}), empty["settings"])
+    _require_same_code(folder, results["runs"], jobs)
+
+    # A run whose code is not known cannot stand beside new seeds, as it may be of other code.
+    codes = {job.point[:3]: job.code for job in jobs}
+    for run in list(results["runs"]):
+        point = Point.of(run)
+        if point[:3] in codes and None in (run["code"], codes[point[:3]]):
+            results["runs"].remove(run)
+            point.file(folder, ".json").unlink(missing_ok=True)
+
+    if command and command not in results["commands"]:
+        results["commands"].append(command)
+    write_json(folder / "results.json", results)
+    return set(map(Point.of, results["runs"]))
+
+
+def _lacks_results(folder: Path) -> bool:
+    """What a power cut leaves is empty, or cut short beside the runs that can rebuild it."""
+    path = folder / "results.json"
+    if not path.exists() or not path.read_bytes().strip(b"\0"):
+        return True
+    return _parsed(path) is None and any(folder.glob("runs/model-*"))
+
+
+def _ended_runs(folder: Path) -> list[Run]:
+    """The runs' own records, each with its settings. A damaged one is as good as missing."""
+    records = map(_parsed, folder.glob("runs/model-*.json"))
+    return list(filter(_is_run, records))
+
+
 def _with_runs(results: Results, ended: list[Run]) -> Results:
-    settings, runs = results["settings"], {}
-    for run in [*results["runs"], *(r for r in ended if r.get("settings", settings) == settings)]:
-        run = {key: value for key, value in run.items() if key != "settings"}
-        run.setdefault("cell", "lstm")  # format 1 had no other
-        runs[Point.of(run)] = run
-    return results | {"runs": [runs[point] for point in sorted(runs)]}
+    settings = results["settings"]
+    runs = {}
+    for run in [*results["runs"], *ended]:
+        if run.get("settings", settings) == settings:
+            run = {key: value for key, value in run.items() if key != "settings"}
+            run.setdefault("cell", "lstm")  # format 1 had no other
+            runs[Point.of(run)] = run
+    return results | {"runs": [runs[point] for point in sorted(runs, key=_papers_first)]}
 
 
-def _require_same(folder: Path, there: dict[str, Any], here: dict[str, Any]) -> None:
+def _papers_first(point: Point) -> tuple[Any, ...]:
+    return point.model not in SHARING, point.model, point.cell != "lstm", point
+
+
+def _require_same_settings(folder: Path, there: dict[str, Any], here: dict[str, Any]) -> None:
     for name in ["code", *here]:
         if there.get(name) != here[name]:
             values = f"{name} {there.get(name)}, not {here[name]}"
             what = f"other {name}" if name in ("code", "data") else values
             raise UserError(
                 f"{folder}: holds runs made with {what}; choose another folder with --out"
+            )
+
+
+def _require_same_code(folder: Path, runs: list[Run], jobs: Sequence[Job]) -> None:
+    codes = {(job.point.model, job.point.cell): job.code for job in jobs}
+    for run in runs:
+        now = codes.get((run["model"], run["cell"]), run["code"])
+        if run["code"] not in (None, now):
+            raise UserError(
+                f"{folder}: holds runs of the model {run['model']} with the cell {run['cell']} "
+                "that other code made; choose another folder with --out, or give none"
             )
 
 

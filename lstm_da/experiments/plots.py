@@ -20,6 +20,7 @@ from lstm_da.experiments.tables import (
     has_several_histories,
     history_of,
     score_table,
+    scored_on,
     title,
 )
 from lstm_da.models.sharing import SHARING
@@ -100,7 +101,9 @@ def learning_curves(results: Results) -> Figure:
 def history_figure(results: Results) -> Figure:
     """The three measures against the length of the history."""
     drawing = Figure(figsize=(10.5, 3.6), layout="constrained")
-    drawing.suptitle("Test figures by history: mean and standard deviation over seeds", fontsize=10)
+    drawing.suptitle(
+        f"On {scored_on(results)}: mean and standard deviation over seeds", fontsize=10
+    )
     grouped = by_model_and_history(results["runs"])
     colours = colours_of(grouped)
     for (name, label), axes in zip(PANELS.items(), drawing.subplots(1, 3), strict=True):

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.experiments.jobs import Point, Run
-from lstm_da.models.sharing import SHARING
+from lstm_da.errors import UserError
+from lstm_da.experiments.folder import Results
+from lstm_da.experiments.jobs import Run
 from lstm_da.scoring import RATES
 
 
@@ -37,14 +38,35 @@ def mean_and_spread(runs: Sequence[dict[str, Any]], name: str) -> tuple[float, f
 
 
 def by_model_and_history(runs: Sequence[Run]) -> dict[str, dict[int, list[Run]]]:
-    """The paper's models come first. Unless all are LSTMs, a key names the cell too: "2, rnn"."""
-    place = {model: number for number, model in enumerate(SHARING)}
+    """Systems keep their order. Unless all are LSTMs, a key names the cell too: "2, rnn"."""
     with_cell = any(run["cell"] != "lstm" for run in runs)
     grouped: dict[str, dict[int, list[Run]]] = {}
-    for run in sorted(runs, key=lambda run: (place.get(run["model"], len(place)), Point.of(run))):
+    for run in runs:
         system = f"{run['model']}, {run['cell']}" if with_cell else run["model"]
         grouped.setdefault(system, {}).setdefault(run["history"], []).append(run)
-    return grouped
+    return {system: dict(sorted(histories.items())) for system, histories in grouped.items()}
+
+
+def on_split(results: Results, split: str) -> Results:
+    """The results with the scores on "dev" or "unused" in place of those on "test"."""
+    if split == results.get("split", "test"):
+        return results
+    if split not in results["baseline"]:
+        raise UserError(f"these results have no counts for the {split} conversations")
+    runs = []
+    for run in results["runs"]:
+        columns = run["counts"][split]
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        runs.append(run | run[split] | {"conversations": dict(enumerate(rows))})
+    baseline = results["baseline"] | results["baseline"][split]
+    return results | {"split": split, "baseline": baseline, "runs": runs}
+
+
+def for_verdicts(results: Results) -> Results:
+    """The results on the unused conversations, if they were scored and no split has been chosen."""
+    if "unused" in results["baseline"] and "split" not in results:
+        return on_split(results, "unused")
+    return results
 
 
 def best_history_runs(runs: Sequence[Run]) -> dict[str, list[Run]]:
@@ -70,8 +92,9 @@ def paired_bootstrap(
     picks = rng.multinomial(n, np.full(n, 1 / n), draws)  # how often each conversation is picked
     gaps = picks @ (first.mean(axis=0) - second.mean(axis=0)) / (picks @ totals)
 
-    # A few seeds, picked with replacement, would vary far less than new ones do. So their luck is
-    # drawn as in Student's two-sample t-test, which allows for how few they are.
+    # Suppose that two models are equally good, and each has three seeds. One time in four, the
+    # same model wins all three by chance, and resampling them would then always favour it. So the
+    # luck of the seeds is drawn as in Student's two-sample t-test, which allows for how few they are.
     a, b = first.sum(axis=1) / totals.sum(), second.sum(axis=1) / totals.sum()
     freedom = len(a) + len(b) - 2
     variance = (len(a) * a.var() + len(b) * b.var()) / freedom

@@ -10,7 +10,9 @@ from lstm_da.experiments.statistics import (
     best_history_runs,
     by_model_and_history,
     difference,
+    for_verdicts,
     mean_and_spread,
+    on_split,
 )
 from lstm_da.views.table import Table, markdown
 
@@ -44,6 +46,17 @@ def history_of(run: dict[str, Any]) -> str:
     return "" if run["accuracy"] is None and not run["history"] else str(run["history"])
 
 
+def scored_on(results: Results) -> str:
+    """The conversations that the figures are for."""
+    split = results.get("split", "test")
+    count = results["corpus"][f"{split}_conversations"]
+    return {
+        "test": f"all {count} test conversations",
+        "dev": f"{count} dev conversations",
+        "unused": f"the last {count} training conversations, which no model saw",
+    }[split]
+
+
 def caption(results: Results) -> str:
     """Which corpus, how much of it, and which settings."""
     settings, corpus = results["settings"], results["corpus"]
@@ -55,8 +68,8 @@ def caption(results: Results) -> str:
     weighting = {1: "", None: "the tasks' mean losses added, "}.get(balance, f"balance {balance}, ")
     return (
         f"Trained on {settings['conversations']} of the {corpus['available']} training "
-        f"conversations of {corpus['name']} ({corpus['train_words']:,} words), tested on all "
-        f"{corpus['test_conversations']} test conversations.\nRecipe {settings['recipe']}, "
+        f"conversations of {corpus['name']} ({corpus['train_words']:,} words), tested on "
+        f"{scored_on(results)}.\nRecipe {settings['recipe']}, "
         f"{settings['epochs']} epochs, {weighting}{settings['text']} text, "
         + ("one seed." if seeds == 1 else f"mean ± standard deviation over {seeds} seeds.")
         + " In percent; seg. and joint are errors."
@@ -107,24 +120,48 @@ def in_words(gap: Difference, name: str, first: str, second: str) -> list[str]:
     return [f"{gap.points:+z.1f}", "{:+.1f} to {:+.1f}".format(*gap.interval), verdict]
 
 
-def difference_table(results: Results) -> Table:
-    """Every pair of models, under the strict rule."""
+def difference_table(results: Results, all_pairs: bool = False) -> Table:
+    """Each system's difference from the first, under the strict rule.
+
+    About one interval in twenty misses the truth, so comparing all pairs gives more false verdicts.
+    """
+    systems = best_history_runs(for_verdicts(results)["runs"])
+    pairs = list(combinations(systems, 2))
+    if not all_pairs:
+        pairs = pairs[: len(systems) - 1]
+
     rows = [["pair", "measure", "difference", "95% interval", "verdict"]]
-    for (a, a_runs), (b, b_runs) in combinations(best_history_runs(results["runs"]).items(), 2):
+    for earlier, later in pairs:
+        a, b = title(later), title(earlier)
         for name, measure in MEASURES.items():
-            if gap := difference(a_runs, b_runs, name):
-                pair = f"{title(a)} − {title(b)}"
-                rows.append([pair, measure, *in_words(gap, name, title(a), title(b))])
+            if gap := difference(systems[later], systems[earlier], name):
+                rows.append([f"{a} − {b}", measure, *in_words(gap, name, a, b)])
     return rows
+
+
+def still_improving(results: Results) -> list[str]:
+    """The systems whose last epoch was their best in every seed.
+
+    Under annealing that shows nothing, since a rate that falls to zero favours the last epoch.
+    """
+    if results["settings"]["schedule"] == "anneal":
+        return []
+    return [
+        title(system)
+        for system, runs in best_history_runs(results["runs"]).items()
+        if all(run["epoch"] == len(run["curve"]) for run in runs)
+    ]
 
 
 def has_several_histories(results: Results) -> bool:
     return any(len(histories) > 1 for histories in by_model_and_history(results["runs"]).values())
 
 
-def report(results: Results) -> str:
-    """All that `compare` prints."""
-    with_paper = results["corpus"]["name"] == "SwDA" and results["settings"]["text"] == "plain"
+def report(results: Results, split: str = "test", all_pairs: bool = False) -> str:
+    """All that `compare` prints. With `split="dev"`, no figure from test is shown."""
+    results = on_split(results, split)
+    as_in_paper = results["corpus"]["name"] == "SwDA" and results["settings"]["text"] == "plain"
+    with_paper = as_in_paper and split == "test"
     parts = [caption(results), markdown(score_table(results, with_paper))]
     if with_paper:
         parts.append(
@@ -134,11 +171,24 @@ def report(results: Results) -> str:
         )
     if has_several_histories(results):
         parts += ["Each history above was chosen on dev, from:", markdown(history_table(results))]
+
+    judged = for_verdicts(results)
+    if judged is not results:
+        parts += [f"The same models on {scored_on(judged)}:", markdown(score_table(judged))]
+    differences = difference_table(judged, all_pairs)
     if len({run["seed"] for run in results["runs"]}) == 1:
         parts.append(
             "One seed cannot tell a difference from noise. Use --seeds 3 or more for that."
         )
-    elif len(differences := difference_table(results)) > 1:
-        parts.append("Strict rule. The intervals allow for the luck of the test set and the seeds:")
+    elif len(differences) > 1:
+        parts.append(
+            f"Differences on {scored_on(judged)}, under the strict rule.\n"
+            "The intervals allow for the luck of those conversations and of the seeds:"
+        )
         parts.append(markdown(differences))
+    if unfinished := still_improving(results):
+        parts.append(
+            f"The last epoch was the best in every seed for: {', '.join(unfinished)}. "
+            "More epochs might improve those figures."
+        )
     return "\n\n".join(parts)

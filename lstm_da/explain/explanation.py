@@ -9,16 +9,15 @@ from numpy import ndarray
 from lstm_da.corpus.dialog import Row, Segment, conversation_from_rows
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.tokens import cut, tokenise
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, reporting_errors
 from lstm_da.explain.decisions import Decision, likeliest_acts, segment_ends
 from lstm_da.explain.lstms import Reader, find_readers, record
 from lstm_da.explain.trace import Unexplainable, trace_losses
 from lstm_da.explain.units import Unit, features, worth_seeing
-from lstm_da.listener import Listener, Tagged, speaker_and_text
 from lstm_da.models.inputs import Turns
 from lstm_da.nn.lstm import cell
-from lstm_da.own_code import blaming
 from lstm_da.saving.weights import Stored
+from lstm_da.tagging.listener import Listener, Tagged, speaker_and_text
 from lstm_da.threads import one_thread
 from lstm_da.training.batches import encode
 
@@ -48,7 +47,7 @@ def explain(model: Stored, turns: Iterable[Any]) -> Explanation:
         raise Unexplainable(f"explain shows an LSTM's gates, and this model's cell is {name!r}")
     name = model.design.model.name
     try:
-        with one_thread(), blaming(f"model {name}"):
+        with one_thread(), reporting_errors(f"model {name}"):
             return _explain(model, spoken)
     except Unexplainable as reason:
         raise Unexplainable(f"model {name} cannot be explained: {reason}") from None

@@ -49,8 +49,8 @@ def record(trace: Trace, reader: Reader) -> ndarray:
         steps.append(np.stack([c, h, i, f, o, g, np.tanh(c), f * c_before, i * g], axis=1))
         return h, c, backward
 
-    x, W, U, b, *_ = run.inputs
-    packed_lstm(x, W, U, b, packing.steps, watched)
+    x, W, U, b, start, *_ = run.inputs
+    packed_lstm(x, W, U, b, start, packing.steps, watched)
     packed = np.concatenate(steps, axis=2)
     return np.stack([values[:, rows] for values, rows in zip(packed, packing.row_of, strict=True)])
 
@@ -58,6 +58,6 @@ def record(trace: Trace, reader: Reader) -> ndarray:
 def _runs(trace: Trace) -> Iterator[tuple[Operation, Packing]]:
     """Each time that `run_layers` ran a layer of the LSTM cell, and how its input was packed."""
     for run in trace.operations:
-        is_lstm = run.is_call_of(packed_lstm) and run.inputs[5:6] in [(), (cell,)]
+        is_lstm = run.is_call_of(packed_lstm) and run.inputs[6:] in [(), (cell,)]
         if is_lstm and (packed := run.parents[0]).is_call_of(pack):
             yield run, packed.inputs[1]

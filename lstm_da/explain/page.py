@@ -14,7 +14,7 @@ from lstm_da.explain.decisions import Decision
 from lstm_da.explain.document import STATIC, Document
 from lstm_da.explain.explanation import Explanation
 from lstm_da.explain.lstms import VALUES, Reader
-from lstm_da.listener import Listener
+from lstm_da.tagging.listener import Listener
 from lstm_da.views.colours import colour_of
 
 FILES = ["page.html", "page.css", "transcript.js", "units.js", "decisions.js"]

@@ -5,19 +5,19 @@ inside any model, yours too, without knowing how it was put together.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from autograd.core import backward_pass
 from autograd.extend import VJPNode
+from autograd.numpy.numpy_boxes import ArrayBox
 from autograd.tracer import new_box, notrace_primitives, trace_stack
 from numpy import ndarray
 
 from lstm_da.errors import UserError
 from lstm_da.models.inputs import Batch
 from lstm_da.models.sharing import is_embedding
-from lstm_da.nn.layers import SomeRows, no_dropout
+from lstm_da.nn.layers import embed, no_dropout
 from lstm_da.saving.weights import Stored
 from lstm_da.training.batches import Encoded, batch_for
 
@@ -37,28 +37,22 @@ class Operation(VJPNode):
         self.function = named.get("forward", function)  # see nn/by_hand.py
         self.log: list[Operation] = parents[0].log
         self.log.append(self)
+        if not parents[0].parents:  # it reads an embedding
+            self.vjp = self._times_input
 
     def initialize_root(self) -> None:
         super().initialize_root()
         self.log = []
+
+    def _times_input(self, dx: ndarray) -> tuple[ndarray]:
+        """Gradient times input for each word, in place of the gradient of the whole table."""
+        return ((dx * self.output).reshape(len(dx), -1).sum(axis=1),)
 
     def is_call_of(self, function: Callable[..., Any]) -> bool:
         return self.function is getattr(function, "__wrapped__", None) or self.function is function
 
 
 notrace_primitives[Operation] = notrace_primitives[VJPNode]  # argmax and its like have no slope
-
-
-@dataclass
-class RowPerWord(SomeRows):
-    """Stands in for an embedding, so that a word said twice gets two separate gradients."""
-
-    def find(self, ids: ndarray) -> ndarray:
-        places = np.arange(self.numbers.size).reshape(self.numbers.shape)
-        for columns in (slice(None), *range(len(places.T))):
-            if np.array_equal(ids, self.numbers[:, columns]):
-                return places[:, columns]
-        raise Unexplainable("it does not look up the words of its batch in their order")
 
 
 class Trace(NamedTuple):
@@ -74,16 +68,21 @@ class Trace(NamedTuple):
 def trace_losses(model: Stored, data: Encoded) -> Trace:
     """Give the model all of these turns as one batch, as training would, but with no dropout."""
     batch = batch_for(model.design, data, np.arange(data.turns))
-    ids, weights, root = batch.turns.ids, dict(model.weights), Operation.new_root()
+    weights, root = dict(model.weights), Operation.new_root()
     with trace_stack.new_trace() as level:
-        # Each word's embedding is multiplied by 1. The gradient of that 1 is the embedding's
-        # gradient times the embedding, summed: gradient times input.
-        ones = new_box(np.ones(len(ids), np.float32), level, root)
         for name in filter(is_embedding, weights):
-            rows = ones[:, None, None] * weights[name][ids]  # (N, a word and its mark, E)
-            weights[name] = RowPerWord(ids, rows.reshape(ids.size, -1))  # type: ignore[assignment]
+            weights[name] = new_box(weights[name], level, root)
         model.design.model.losses(weights, model.design, batch, no_dropout)
+    for operation in root.log:
+        if root in operation.parents and not _looks_up(operation, batch.turns.ids):
+            raise Unexplainable("it does not look up the words of its batch in their order")
     return Trace(model, batch, root.log)
+
+
+def _looks_up(operation: Operation, ids: ndarray) -> bool:
+    if not (operation.is_call_of(embed) or operation.is_call_of(ArrayBox.__getitem__)):
+        return False
+    return any(np.array_equal(operation.inputs[1], columns) for columns in (ids, *ids.T))
 
 
 def gradient_times_input(operation: Operation, doutput: ndarray) -> ndarray:

@@ -1,7 +1,45 @@
 """The paper's models, as functions over arrays.
 
-Read in this order: inputs, design, tagger, classifier, sharing, cascade, single_step, family.
-The bundled model goes beyond the paper. It is in best/, with its repetition features in echoes.
+Read in this order: inputs, design, tagger, classifier, sharing, cascade, single_step.
+The bundled model goes beyond the paper. It is in best/, and nothing here needs it.
 
 Letters in shape comments: N words, S segments, H hidden size, A acts.
 """
+
+from lstm_da.models import cascade, single_step
+from lstm_da.models.classifier import classify, encode_sentences, history_windows
+from lstm_da.models.design import Family
+from lstm_da.models.inputs import Sequences
+from lstm_da.models.sharing import SHARING, classifier_of, named, new_readers, tagger_of
+from lstm_da.models.tagger import END, cut_turns, end_labels, likeliest_cuts, tag_words
+
+__all__ = [
+    "END",
+    "SHARING",
+    "Family",
+    "Sequences",
+    "cascade",
+    "classifier_of",
+    "classify",
+    "cut_turns",
+    "encode_sentences",
+    "end_labels",
+    "history_windows",
+    "likeliest_cuts",
+    "named",
+    "new_readers",
+    "paper_model",
+    "single_step",
+    "tag_words",
+    "tagger_of",
+]
+
+
+def paper_model(name: str) -> Family:
+    """The model that a row of `SHARING` describes."""
+    row = SHARING[name]
+    if len(row) == 2:  # a tagger and a classifier
+        functions = cascade.new_weights, cascade.losses, cascade.predict
+        return Family(name, *functions, cascade.act_logits, sharing=row)
+    functions = single_step.new_weights, single_step.losses, single_step.predict
+    return Family(name, *functions, sharing=row, has_history=False)

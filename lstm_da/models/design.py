@@ -22,6 +22,7 @@ class Family(NamedTuple):
     has_history: bool = True
     extend_batch: Callable[..., Any] = lambda batch, data, turns, rng: batch
     after_step: Callable[..., None] = lambda weights, share_of_rate: None
+    exact_gradient: bool = True  # False if it stops or alters a gradient on purpose
 
 
 class Design(NamedTuple):

@@ -5,3 +5,31 @@ Read in this order: equations, lstm, by_hand, packing, cells, bilstm, layers, gr
 Letters in shape comments: N words, B sequences, D directions, E input size, H hidden size.
 As in the lessons, `dx` is the gradient of the loss with respect to `x`.
 """
+
+from lstm_da.nn.bilstm import Layer, new_layer, run_layers
+from lstm_da.nn.by_hand import by_hand
+from lstm_da.nn.cells import Cell
+from lstm_da.nn.equations import sigmoid
+from lstm_da.nn.gradcheck import check_gradients
+from lstm_da.nn.layers import cross_entropy, dropout, embed, linear, new_linear, no_dropout, softmax
+from lstm_da.nn.packing import pack, plan_packing, unpack
+
+__all__ = [
+    "Cell",
+    "Layer",
+    "by_hand",
+    "check_gradients",
+    "cross_entropy",
+    "dropout",
+    "embed",
+    "linear",
+    "new_layer",
+    "new_linear",
+    "no_dropout",
+    "pack",
+    "plan_packing",
+    "run_layers",
+    "sigmoid",
+    "softmax",
+    "unpack",
+]

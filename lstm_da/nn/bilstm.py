@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.nn.cells import LSTM, Cell
+from lstm_da.nn.cells import LSTM, Cell, run_cell
 from lstm_da.nn.layers import Dropout, no_dropout
-from lstm_da.nn.lstm import packed_lstm
 from lstm_da.nn.packing import first_and_last, pack, plan_packing, unpack
 
 
@@ -26,7 +25,8 @@ def new_layer(
     bound = hidden**-0.5
     W = rng.uniform(-bound, bound, (directions, inputs, cell.blocks * hidden))
     U = rng.uniform(-bound, bound, (directions, hidden, cell.blocks * hidden))
-    b = np.tile(np.repeat(cell.biases or [0] * cell.blocks, hidden), (directions, 1))
+    biases = cell.biases or [0] * cell.blocks
+    b = np.tile(np.repeat([*biases, *cell.vectors], hidden), (directions, 1))
     return Layer(*(array.astype(np.float32) for array in (W, U, b)))
 
 
@@ -40,7 +40,7 @@ def run_layers(
     """Run each layer on the output of the one below: x (N, E) -> the top states, (N, DH)."""
     packing = plan_packing(lengths, directions=len(layers[0].W))
     for W, U, b in layers:
-        hs = packed_lstm(pack(drop(x), packing), W, U, b, packing.steps, cell.step, cell.states)
+        hs = run_cell(cell, pack(drop(x), packing), W, U, b, packing.steps)
         x = unpack(hs, packing)
     return x
 

@@ -1,7 +1,6 @@
 """What stands before and after the LSTM: embedding, dropout, a linear layer and the loss."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import autograd.numpy as anp
@@ -32,36 +31,14 @@ def new_embedding(rng: np.random.Generator, rows: int, size: int) -> ndarray:
     return rng.normal(0, 0.3, (rows, size)).astype(np.float32)
 
 
-@dataclass
-class SomeRows:
-    """The rows of an embedding that one batch uses. In training they stand in for all of it."""
-
-    numbers: ndarray  # sorted
-    rows: ndarray
-
-    def __getitem__(self, ids: ndarray) -> ndarray:
-        return self.rows[self.find(ids)]
-
-    def find(self, ids: ndarray) -> ndarray:
-        places = np.searchsorted(self.numbers, ids)
-        if (self.numbers.take(places, mode="clip") != ids).any():
-            raise IndexError("in training, an `.embedding` has rows for the batch's ids alone")
-        return places
-
-
-def embed(table: ndarray | SomeRows, ids: ndarray) -> ndarray:
+@by_hand
+def embed(table: ndarray, ids: ndarray) -> tuple[ndarray, Backward]:
     """Look up a row of the table (V, E) for each id: ids (N,) -> (N, E).
 
     With ids (N, K), each word gets the sum of K rows: its own and its punctuation's, say.
     """
-    if isinstance(table, SomeRows):
-        return look_up(table.rows, table.find(ids))
-    return look_up(table, ids)
-
-
-@by_hand
-def look_up(table: ndarray, ids: ndarray) -> tuple[ndarray, Backward]:
-    ids, E = ids.reshape(len(ids), -1), table.shape[1]
+    ids = ids.reshape(len(ids), -1)
+    E = table.shape[1]
 
     def backward(dx: ndarray) -> tuple[ndarray]:
         dtable = np.zeros(table.size, table.dtype)

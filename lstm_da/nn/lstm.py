@@ -56,25 +56,26 @@ def packed_lstm(
     W: ndarray,
     U: ndarray,
     b: ndarray,
+    start: ndarray,
     steps: list[slice],
     step: Callable[..., Any] = cell,
-    states: int = 2,
 ) -> tuple[ndarray, Backward]:
     """Run D LSTMs over packed words: x (D, N, E) -> every h, (D, N, H).
 
-    W is (D, E, 4H), U is (D, H, 4H) and b is (D, 4H). `steps[t]` holds word t of each sequence
-    that is still going. Those are always the first B sequences: see `packing.py`.
+    W is (D, E, 4H), U is (D, H, 4H) and b is (D, 4H). `start` holds the first h and c,
+    (2, D, B, H). `steps[t]` holds word t of each sequence that is still going. Those are always
+    the first B sequences: see `packing.py`.
     Given another `step`, it runs another kind of cell: see `cells.py`.
     """
-    (D, N, _), H = x.shape, U.shape[1]
-    state_shape = (states, D, steps[0].stop, H)  # the state is h and c
+    D, N, _ = x.shape
+    H = U.shape[1]
 
     # The inputs do not depend on the past, so one large product does them all before the loop.
     xW = x @ W  # (D, N, 4H)
     xW += b[:, None]
 
     hs, hs_before = np.empty((2, D, N, H), x.dtype)
-    state = list(np.zeros(state_shape, x.dtype))
+    state = list(start.copy())  # h and c
     tape = []
     for now in steps:
         B = now.stop - now.start
@@ -87,7 +88,7 @@ def packed_lstm(
     def backward(dhs: ndarray) -> tuple[ndarray, ...]:
         dxW, dhU = np.empty((2, *xW.shape), x.dtype)
         # What the future sends back. A sequence's rows stay zero until its last word is reached.
-        dstate = np.zeros(state_shape, x.dtype)
+        dstate = np.zeros_like(start)
         U_transposed = U.mT.copy()  # used at every step, and faster in one piece
         for now, B, step_backward in reversed(tape):
             dh, *dc = dstate[:, :, :B]
@@ -96,7 +97,10 @@ def packed_lstm(
             dstate[:, :, :B] = dh_direct + dhU[:, now] @ U_transposed, *dc
 
         # Every step used the same weights. These products add up all the steps' gradients.
-        dx, dW, dU, db = dxW @ W.mT, x.mT @ dxW, hs_before.mT @ dhU, dxW.sum(axis=1)
-        return dx, dW, dU, db
+        dW = x.mT @ dxW
+        dU = hs_before.mT @ dhU
+        db = dxW.sum(axis=1)
+        dx = dxW @ W.mT
+        return dx, dW, dU, db, dstate
 
     return hs, backward

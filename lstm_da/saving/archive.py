@@ -13,7 +13,7 @@ from numpy import ndarray
 from lstm_da.errors import UserError
 from lstm_da.files import replacing
 
-VERSION = 3
+VERSION = 4
 
 
 def write_archive(

@@ -21,9 +21,20 @@ ARRAYS = {
 
 
 def upgrade(header: dict[str, Any], weights: Weights) -> None:
-    """Change a file's header and arrays, in place, into those of format 3."""
-    if header["version"] >= 3:
-        return
+    """Change a file's header and arrays, in place, into those of today's format."""
+    if header["version"] < 3:
+        _name_model_and_cell(header, weights)
+    if header["version"] < 4:
+        _list_conversations(header["training"])
+
+
+def _list_conversations(training: dict[str, Any]) -> None:
+    """Format 3 lists only the conversations that were taken from dev and test to train on."""
+    training["trained_on"] = training.pop("also_trained_on", [])
+    training["trained_on_others"] = True
+
+
+def _name_model_and_cell(header: dict[str, Any], weights: Weights) -> None:
     design = header["design"]
     design["cell"] = "lstm"
     # Formats 1 and 2 name the additions that a model has. The bundled model now has them all.

@@ -5,16 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lstm_da.corpus.vocabulary import Vocabulary
-from lstm_da.errors import UserError
-from lstm_da.models import best
+from lstm_da.corpus.vocabulary import NO_MARK, Vocabulary
+from lstm_da.errors import UserError, reporting_errors
+from lstm_da.experiments.own_code import as_cell, as_model, built_in_models
+from lstm_da.files import PACKAGE
 from lstm_da.models.design import Design
-from lstm_da.models.family import family
-from lstm_da.models.inputs import Weights
-from lstm_da.models.sharing import SHARING
-from lstm_da.nn.cells import CELLS, as_cell
+from lstm_da.models.inputs import Turns, Weights
+from lstm_da.nn.cells import CELLS
 from lstm_da.saving.archive import read_archive, write_archive
 from lstm_da.saving.migrations import upgrade
+from lstm_da.threads import one_thread
+
+BUNDLED = PACKAGE / "bundled.npz"
 
 
 class Stored(NamedTuple):
@@ -32,6 +34,7 @@ def save_weights(path: Path, model: Stored) -> None:
         "acts": model.vocabulary.acts,
         "text": model.vocabulary.text,
         "training": model.training,
+        "outputs": sample_outputs(model),
     }
     write_archive(path, "weights", header, model.weights)
 
@@ -39,36 +42,51 @@ def save_weights(path: Path, model: Stored) -> None:
 def load_weights(
     path: Path, model: Any = None, cell: Any = None, only_if_needed: bool = False
 ) -> Stored:
-    """The names in a file are only looked up among the package's own. Other code must be given."""
+    """The names in a file are only looked up among the package's own. Other code must be given.
+
+    With `only_if_needed`, the code that is given is ignored where the file names one of ours.
+    """
     header, weights = read_archive(path, "weights")
+    models = built_in_models()
     try:
         upgrade(header, weights)
         names = header["design"]
-        models = {name: family(name) for name in SHARING} | {best.MODEL.name: best.MODEL}
-        if only_if_needed:
-            model = None if names["model"] in models else model
-            cell = None if names["cell"] in CELLS else cell
-        model = _found(path, "model", names["model"], models, model and family(model))
-        cell = _found(path, "cell", names["cell"], CELLS, cell and as_cell(cell))
+        if only_if_needed and names["model"] in models:
+            model = None
+        if only_if_needed and names["cell"] in CELLS:
+            cell = None
+        model = _find_code(path, "model", names["model"], models, model and as_model(model))
+        cell = _find_code(path, "cell", names["cell"], CELLS, cell and as_cell(cell))
         design = Design(**names | {"model": model, "cell": cell})
         vocabulary = Vocabulary(tuple(header["words"]), tuple(header["acts"]), header["text"])
         stored = Stored(weights, design, vocabulary, header["training"])
-        sizes = vocabulary.rows, len(vocabulary.acts)
-        expected = model.new_weights(np.random.default_rng(0), design, *sizes)
+        _require_whole(path, stored)
     except (KeyError, TypeError, ValueError) as error:
         raise UserError(f"{path}: the weights file has a damaged header ({error})") from None
-    for name, array in expected.items():
-        if name not in weights or weights[name].shape != array.shape:
-            raise UserError(
-                f"{path}: {name} is missing or misshapen: the weights file is damaged, or its "
-                "model or cell has been changed since"
-            )
-    if not all(np.isfinite(array).all() for array in weights.values()):
-        raise UserError(f"{path}: the weights file is damaged: some weights are not numbers")
+    _require_same_outputs(path, stored, header.get("outputs"))
     return stored
 
 
-def _found(path: Path, kind: str, name: str, built_in: dict[str, Any], given: Any) -> Any:
+@one_thread()
+def sample_outputs(model: Stored) -> list[list[float]]:
+    """The length, act and probability of each segment that the model finds in three fixed turns.
+
+    The turns are part of the file format. Their words are the commonest, in a scrambled order.
+    """
+    lengths = np.array([24, 1, 11])
+    ids = (7 * np.arange(lengths.sum()) % min(50, model.vocabulary.rows))[:, None]
+    if model.vocabulary.text != "plain":
+        ids = np.column_stack([ids, np.full(len(ids), NO_MARK)])
+    turns = Turns(ids, lengths, np.ones(len(lengths), bool), np.zeros(len(ids), int))
+
+    # In float64, another processor's rounding cannot tip a close decision the other way.
+    weights = {name: array.astype(np.float64) for name, array in model.weights.items()}
+    segments, probabilities, _ = model.design.model.predict(weights, model.design, turns, None)
+    acts, highest = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    return np.column_stack([segments, acts, highest]).tolist()
+
+
+def _find_code(path: Path, kind: str, name: str, built_in: dict[str, Any], given: Any) -> Any:
     if given and given.name != name:
         raise UserError(f"{path}: was trained with the {kind} {name!r}, not {given.name!r}")
     if not given and name not in built_in:
@@ -77,3 +95,30 @@ def _found(path: Path, kind: str, name: str, built_in: dict[str, Any], given: An
             f"give it again: --{kind} FILE.py, or {kind}=... in Python"
         )
     return given or built_in[name]
+
+
+def _require_whole(path: Path, model: Stored) -> None:
+    weights, design, vocabulary, _ = model
+    rng = np.random.default_rng(0)
+    expected = design.model.new_weights(rng, design, vocabulary.rows, len(vocabulary.acts))
+    for name, array in expected.items():
+        if name not in weights or weights[name].shape != array.shape:
+            raise UserError(
+                f"{path}: {name} is missing or misshapen: the weights file is damaged, or its "
+                "model or cell has been changed since"
+            )
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise UserError(f"{path}: the weights file is damaged: some weights are not numbers")
+
+
+def _require_same_outputs(path: Path, model: Stored, recorded: list[list[float]] | None) -> None:
+    """Files before format 4 record no outputs, so theirs need only be numbers."""
+    code = f"the model {model.design.model.name!r} with the cell {model.design.cell.name!r}"
+    with reporting_errors(f"{path}: {code}"), np.errstate(all="ignore"):
+        outputs = sample_outputs(model)
+    expected = outputs if recorded is None else recorded
+    if np.shape(outputs) != np.shape(expected) or not np.allclose(outputs, expected, atol=1e-4):
+        raise UserError(
+            f"{path}: {code} no longer gives the outputs that it gave with these weights, so its "
+            "code has changed. Use the version that you trained with, or train again"
+        )

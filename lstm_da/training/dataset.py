@@ -8,6 +8,8 @@ from lstm_da.corpus.vocabulary import Vocabulary, build_vocabulary
 from lstm_da.training.batches import Encoded, encode
 from lstm_da.training.recipes import Recipe
 
+UNUSED = 200  # conversations: see `with_unused`
+
 
 class Dataset(NamedTuple):
     corpus: str
@@ -17,13 +19,23 @@ class Dataset(NamedTuple):
     train: Encoded
     dev: Encoded
     test: Encoded
+    trained_on: tuple[str, ...]  # the fingerprint of each conversation in `train`
+    unused: Encoded | None = None
+
+    @property
+    def besides_test(self) -> dict[str, Encoded]:
+        """The other splits that a run is scored on."""
+        if self.unused is None:
+            return {"dev": self.dev}
+        return {"dev": self.dev, "unused": self.unused}
 
     def fingerprint(self) -> str:
         """Equal for two datasets that hold the same conversations, wherever their files lie."""
         digest = hashlib.sha256(repr((self.vocabulary.words, self.vocabulary.acts)).encode())
-        for part in (self.train, self.dev, self.test):
-            edges = (part.segment_edges, part.turn_edges, part.conversation_edges)
-            for array in (part.ids, part.acts, *edges):
+        for split in (self.train, self.test, *self.besides_test.values()):
+            *arrays, names = split
+            digest.update(repr(names).encode())
+            for array in arrays:
                 digest.update(array.astype("<i8").tobytes())
         return digest.hexdigest()[:16]
 
@@ -33,19 +45,44 @@ def prepare(
 ) -> Dataset:
     """Take the recipe's share of the training set, and the whole test set.
 
-    A small run also takes a part of dev, or it would spend longer checking than training.
     Training sees the marks of the `vocabulary`, if one is given; dev and test those of `text`.
     """
     train = corpus.train[: recipe.conversations]
-    dev = corpus.dev if len(train) == len(corpus.train) else corpus.dev[: max(30, len(train) // 4)]
+    dev = corpus.dev
+    if len(train) < len(corpus.train):  # or a small run would spend longer checking than training
+        dev = dev[: max(30, len(train) // 4)]
     vocabulary = vocabulary or build_vocabulary(train, recipe.vocabulary, text)
-    held_out = (encode(part, vocabulary, text) for part in (dev, corpus.test))
     return Dataset(
-        corpus.name, len(corpus.train), text, vocabulary, encode(train, vocabulary), *held_out
+        corpus=corpus.name,
+        available=len(corpus.train),
+        text=text,
+        vocabulary=vocabulary,
+        train=encode(train, vocabulary),
+        dev=encode(dev, vocabulary, text),
+        test=encode(corpus.test, vocabulary, text),
+        trained_on=tuple(conversation.fingerprint() for conversation in train),
     )
+
+
+def with_unused(data: Dataset, corpus: Corpus) -> Dataset:
+    """Add the last 200 training conversations, if the subset leaves them free.
+
+    They are a second test set. On SwDA it is ten times the size of the first, and so it can tell
+    much smaller differences from noise.
+    """
+    left_over = corpus.train[len(data.train.names) :]
+    free = [call for call in left_over if call.fingerprint() not in data.trained_on]
+    if len(free) < UNUSED:
+        return data
+    return data._replace(unused=encode(free[-UNUSED:], data.vocabulary, data.text))
 
 
 def provenance(data: Dataset, recipe: Recipe, seed: int) -> dict[str, object]:
     """What a weights file records of how it was made."""
-    used = recipe._replace(conversations=len(data.train.names))
-    return {"corpus": data.corpus, "text": data.text, "recipe": used.described(), "seed": seed}
+    return {
+        "corpus": data.corpus,
+        "text": data.text,
+        "recipe": recipe._replace(conversations=len(data.train.names)).described(),
+        "seed": seed,
+        "trained_on": list(data.trained_on),
+    }

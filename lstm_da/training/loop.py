@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from autograd import grad
-from autograd.tracer import getval
+from autograd import grad_and_aux
+from autograd.builtins import dict as traced_dict
 from numpy import ndarray
 
 from lstm_da.errors import UserError
@@ -17,9 +17,8 @@ from lstm_da.threads import one_thread
 from lstm_da.training.batches import batch_for, shuffled_turns
 from lstm_da.training.dataset import Dataset
 from lstm_da.training.evaluation import mean_losses
-from lstm_da.training.optimisers import OPTIMISERS, Optimiser, clip
+from lstm_da.training.optimisers import OPTIMISERS, Optimiser
 from lstm_da.training.recipes import Recipe
-from lstm_da.training.sparse import UsedRows
 
 Epoch = dict[str, Any]  # its "rate", its "train" and "dev" losses by task, and the joint dev "loss"
 
@@ -50,48 +49,52 @@ def train(
     after_epoch: Callable[[State], object] = lambda state: None,
 ) -> Trained:
     """Train from random weights, or go on from `state`."""
-    optimiser, best, curve = state = state or begin(data, design, recipe, seed)
+    state = state or begin(data, design, recipe, seed)
+    optimiser, best, curve = state
+    batch_size = recipe.batch_size(data.train.turns)
     for epoch in range(len(curve) + 1, recipe.epochs + 1):
         # Each epoch has its own random numbers, so a resumed run repeats an unbroken one.
         rng = np.random.default_rng([seed, epoch])
-        batches = shuffled_turns(data.train.turns, recipe.batch, recipe.run, rng)
+        batches = shuffled_turns(data.train.turns, batch_size, recipe.run, rng)
         optimiser.rate = recipe.learning_rate([earlier["loss"] for earlier in curve])
 
         # Learn from every turn once.
-        rows, drop, totals = UsedRows(optimiser), dropout(recipe.dropout, rng), Counter[str]()
+        drop = dropout(recipe.dropout, rng)
+        totals: Counter[str] = Counter()
         for turns in progress(batches):
             batch = batch_for(design, data.train, turns, rng)
-            totals.update(train_step(rows, design, recipe, batch, drop))
+            totals.update(train_step(optimiser, design, recipe, batch, drop))
             design.model.after_step(optimiser.weights, optimiser.rate / recipe.rate)
-        rows.catch_up()
 
         # Look at dev, and keep the weights if they are the best so far.
         dev = _finite(mean_losses(optimiser.weights, design, data.dev))
-        loss = recipe.joint_loss(dev, design.model.per_act, len(data.dev.acts) / len(data.dev.ids))
+        acts_per_word = len(data.dev.acts) / len(data.dev.ids)
+        loss = recipe.joint_loss(dev, design.model.per_act, acts_per_word)
         if all(loss < earlier["loss"] for earlier in curve):
             best.update({name: array.copy() for name, array in optimiser.weights.items()})
         means = {task: total / len(batches) for task, total in totals.items()}
         curve.append({"rate": optimiser.rate, "train": means, "dev": dev, "loss": loss})
         after_epoch(state)
-    return Trained(best, 1 + int(np.argmin([epoch["loss"] for epoch in curve])), curve)
+
+    best_epoch = 1 + int(np.argmin([epoch["loss"] for epoch in curve]))
+    return Trained(best, best_epoch, curve)
 
 
 def train_step(
-    rows: UsedRows, design: Design, recipe: Recipe, batch: Batch, drop: Dropout
+    optimiser: Optimiser, design: Design, recipe: Recipe, batch: Batch, drop: Dropout
 ) -> dict[str, float]:
-    """Move the weights once, down the gradient of the joint loss. Return each task's loss."""
-    model, optimiser = design.model, rows.optimiser
-    seen: dict[str, float] = {}
+    """Take the gradient of the joint loss, clip it, and step. Return each task's loss."""
 
     def joint_loss(weights: Weights) -> Any:
-        losses = model.losses(as_if_whole(weights), design, batch, drop)
-        seen.update(_finite({task: float(getval(loss)) for task, loss in losses.items()}))
-        return recipe.joint_loss(losses, model.per_act, len(batch.acts) / len(batch.turns.ids))
+        losses = design.model.losses(weights, design, batch, drop)
+        acts_per_word = len(batch.acts) / len(batch.turns.ids)
+        return recipe.joint_loss(losses, design.model.per_act, acts_per_word), traced_dict(losses)
 
-    with rows.only(batch) as as_if_whole:
-        gradients = grad(joint_loss)(optimiser.weights)
-        optimiser.step({name: clip(gradient, recipe.clip) for name, gradient in gradients.items()})
-    return seen
+    gradients, losses = grad_and_aux(joint_loss)(optimiser.weights)
+    for gradient in gradients.values():
+        np.clip(gradient, -recipe.clip, recipe.clip, out=gradient)  # by value, as the paper does
+    optimiser.step(gradients)
+    return _finite(losses)
 
 
 def begin(
@@ -112,4 +115,4 @@ def _finite(losses: dict[str, float]) -> dict[str, float]:
             raise UserError(
                 f"training stopped: the {task} loss is {loss}; try a lower learning rate"
             )
-    return losses
+    return {task: float(loss) for task, loss in losses.items()}

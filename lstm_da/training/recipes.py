@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import lstm_da
 from lstm_da.errors import UserError
+from lstm_da.models import SHARING, paper_model
 from lstm_da.models.design import Design
-from lstm_da.models.family import family
-from lstm_da.nn.cells import as_cell
+from lstm_da.nn.cells import CELLS
 from lstm_da.training.optimisers import OPTIMISERS
 
 
@@ -27,45 +28,54 @@ class Recipe(NamedTuple):
     clip: float = 0.5
     balance: float | None = 1.0  # see `joint_loss`
     history: int = 2
+    updates: int = 1  # in an epoch, at least: see `batch_size`
+
+    def batch_size(self, turns: int) -> int:
+        """A small corpus gets smaller batches, or it would get too few updates to learn from."""
+        return max(1, min(self.batch, turns // self.updates))
 
     def design(self, model: Any, history: int | None = None, cell: Any = "lstm") -> Design:
-        """A model with this recipe's sizes. The model and the cell are names, files or objects."""
-        model, history = family(model), self.history if history is None else history
-        sizes = self.embedding, self.hidden, self.layers
-        return Design(model, *sizes, history if model.has_history else 0, as_cell(cell))
+        """A model with this recipe's sizes, such as `design("2")` or `design(mine, cell="rnn")`."""
+        model = paper_model(model) if model in list(SHARING) else lstm_da.as_model(model)
+        cell = CELLS[cell] if cell in list(CELLS) else lstm_da.as_cell(cell)
+        if not model.has_history:
+            history = 0
+        elif history is None:
+            history = self.history
+        return Design(model, self.embedding, self.hidden, self.layers, history, cell)
 
     def joint_loss(
-        self, losses: Mapping[str, Any], per_act: Collection[str], acts_a_word: float
+        self, losses: Mapping[str, Any], per_act: Collection[str], acts_per_word: float
     ) -> Any:
         """Loss weighting: from the tasks' mean losses to the one that training lowers.
 
         At a balance of 1 this is the sum of all the cross-entropies over the number of words, so
         that every prediction counts alike. None adds the means: an act then outweighs a word.
         """
-        weight = 1 if self.balance is None else self.balance * acts_a_word
+        weight = 1 if self.balance is None else self.balance * acts_per_word
         return sum(weight * loss if task in per_act else loss for task, loss in losses.items())
 
     def learning_rate(self, dev_losses: Sequence[float]) -> float:
         """The rate for the next epoch, given the joint dev loss after each epoch so far."""
         if self.schedule == "halve":  # each time that the loss fails to beat its best
-            stalls = sum(loss >= min(dev_losses[:i]) for i, loss in enumerate(dev_losses) if i)
-            return self.rate / 2**stalls
+            rate, lowest = self.rate, float("inf")
+            for loss in dev_losses:
+                if loss >= lowest:
+                    rate /= 2
+                lowest = min(lowest, loss)
+            return rate
         # Steady at first, then falling towards zero over the second half.
-        return self.rate * min(1, (self.epochs - len(dev_losses)) / (self.epochs // 2 + 1))
-
-    def resized(self, conversations: int | str | None, epochs: int | None) -> "Recipe":
-        """The recipe with so many conversations, or "all", and epochs. None changes nothing."""
-        count = None if conversations == "all" else int(conversations or 0) or self.conversations
-        return self._replace(conversations=count, epochs=epochs or self.epochs)
+        epochs_left = self.epochs - len(dev_losses)
+        return self.rate * min(1, epochs_left / (self.epochs // 2 + 1))
 
     def described(self) -> dict[str, Any]:
         return self._asdict() | {"optimiser": getattr(self.optimiser, "__name__", self.optimiser)}
 
     def refuse_misspellings(self) -> None:
-        for setting, known in {"optimiser": OPTIMISERS, "schedule": ("halve", "anneal")}.items():
-            value = getattr(self, setting)
-            if value not in known and not (setting == "optimiser" and isinstance(value, type)):
-                raise UserError(f"a recipe's {setting} is {' or '.join(known)}, not {value!r}")
+        if self.optimiser not in OPTIMISERS and not isinstance(self.optimiser, type):
+            raise UserError(f"a recipe's optimiser is momentum or adam, not {self.optimiser!r}")
+        if self.schedule not in ("halve", "anneal"):
+            raise UserError(f"a recipe's schedule is halve or anneal, not {self.schedule!r}")
 
 
 PAPER = Recipe(
@@ -92,4 +102,5 @@ QUICK = Recipe(
     rate=0.004,
     schedule="anneal",
     batch=48,
+    updates=100,
 )

@@ -20,7 +20,6 @@ from lstm_da.course.exercise import (
 from lstm_da.models import single_step
 from lstm_da.models.inputs import Weights
 from lstm_da.nn import equations, layers
-from lstm_da.training import optimisers
 
 
 def _tagger_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
@@ -143,7 +142,6 @@ def dropout(x: ndarray, r: float, rng: Rng, training: bool, slip: str = "") -> n
         ),
         "only from above": "A gradient of -100 is as dangerous as one of 100.",
     },
-    library=optimisers.clip,
 )
 def clip(gradient: ndarray, limit: float, slip: str = "") -> ndarray:
     if slip == "by norm, not value":

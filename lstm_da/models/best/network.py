@@ -8,13 +8,14 @@ import autograd.numpy as anp
 import numpy as np
 from numpy import ndarray
 
+from lstm_da.errors import UserError
 from lstm_da.models import cascade
 from lstm_da.models.best.decoding import surest_cuts
+from lstm_da.models.best.echoes import ECHOES, echoes
 from lstm_da.models.best.spans import Reading, encode_spans, new_span_weights, zero_or_one
 from lstm_da.models.best.targets import MARKUP_BITS, MarkedBatch
 from lstm_da.models.classifier import classify
 from lstm_da.models.design import Design
-from lstm_da.models.echoes import ECHOES, echoes
 from lstm_da.models.inputs import Batch, Prediction, Sequences, Turns, Weights
 from lstm_da.models.sharing import classifier_of, linear_of, named, tagger_of
 from lstm_da.models.tagger import end_labels, likeliest_cuts
@@ -36,6 +37,8 @@ CONSTANTS = ("pooling.on", "shortcut.on", "surest-cuts.on")
 
 
 def new_weights(rng: np.random.Generator, design: Design, words: int, acts: int) -> Weights:
+    if design.cell.name != "lstm":
+        raise UserError("the model best is always an LSTM; give another model for this cell")
     weights = cascade.new_weights(rng, design, words, acts) | new_span_weights(rng, design)
     weights["shared.embedding"] /= 2  # a rare word keeps much of its random start
     return (

@@ -5,8 +5,8 @@ import re
 from itertools import pairwise
 
 from lstm_da.errors import UserError
-from lstm_da.transcripts.lines import read_lines, tidy
-from lstm_da.transcripts.rows import PATTERN, Reading, Row, seconds
+from lstm_da.tagging.transcripts.lines import read_lines, tidy
+from lstm_da.tagging.transcripts.rows import PATTERN, Reading, Row, seconds
 
 
 def read_captions(text: str, source: str) -> Reading:

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from lstm_da.transcripts.layouts import ENDED, Matches, find_layout, stamp_of
-from lstm_da.transcripts.rows import PATTERN, Reading, Row, seconds
+from lstm_da.tagging.transcripts.layouts import ENDED, Matches, find_layout, stamp_of
+from lstm_da.tagging.transcripts.rows import PATTERN, Reading, Row, seconds
 
 
 def tidy(line: str) -> str:

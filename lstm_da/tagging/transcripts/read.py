@@ -8,9 +8,9 @@ from typing import TextIO
 from lstm_da.corpus.tokens import WORD
 from lstm_da.errors import UserError
 from lstm_da.files import read_text
-from lstm_da.transcripts import captions, lines, records
-from lstm_da.transcripts.layouts import find_layout, wordiness
-from lstm_da.transcripts.rows import KNOWN, PATTERN, Row, speech
+from lstm_da.tagging.transcripts import captions, lines, records
+from lstm_da.tagging.transcripts.layouts import find_layout, wordiness
+from lstm_da.tagging.transcripts.rows import KNOWN, PATTERN, Row, speech
 
 MEGABYTES = 10  # some two million words
 

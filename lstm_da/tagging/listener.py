@@ -15,8 +15,8 @@ from lstm_da.errors import UserError
 from lstm_da.models.best.quotation import QUOTATION, may_quote
 from lstm_da.models.inputs import Prediction, Turns
 from lstm_da.saving.weights import Stored
+from lstm_da.tagging.page import fragment
 from lstm_da.threads import one_thread
-from lstm_da.views.page import fragment
 
 # The most words read in one pass. It is more than any turn in SwDA has, and it bounds the memory.
 LONGEST = 500

@@ -4,14 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lstm_da.files import PACKAGE
-from lstm_da.listener import Listener, Tagged
-from lstm_da.saving.weights import Stored, save_weights
+from lstm_da.saving.weights import BUNDLED, Stored, load_weights, save_weights
+from lstm_da.tagging.listener import Listener, Tagged
 
 if TYPE_CHECKING:
     from lstm_da.explain.page import Page
-
-BUNDLED = PACKAGE / "bundled.npz"
 
 
 class Model(Stored):
@@ -50,3 +47,12 @@ class Model(Stored):
 
     def __repr__(self) -> str:
         return f"<Model: {self.design}, {len(self.vocabulary.acts)} acts>"
+
+
+def load(path: str | Path | None = None, *, model: Any = None, cell: Any = None) -> Model:
+    """The model in a weights file, or else the bundled one.
+
+    A file holds no code. If it was trained with a model or a cell of your own, pass that again.
+    """
+    file = BUNDLED if path is None or path == "bundled" else Path(path)
+    return Model(*load_weights(file, model, cell))

@@ -8,7 +8,7 @@ from typing import Any
 
 from lstm_da.corpus.spreadsheet import first_rows, read_rows
 from lstm_da.errors import UserError
-from lstm_da.transcripts.rows import KNOWN, Reading, Row
+from lstm_da.tagging.transcripts.rows import KNOWN, Reading, Row
 
 
 def find_header(text: str, least: int) -> tuple[int, str] | None:

@@ -6,7 +6,7 @@ from operator import lt
 from statistics import median_low
 
 from lstm_da.corpus.sentences import OPENERS
-from lstm_da.transcripts.rows import KNOWN, PATTERN, Row
+from lstm_da.tagging.transcripts.rows import KNOWN, PATTERN, Row
 
 COLON, DASH, BARE = "Name: words", "Name - words", "Name above words"
 ENDED, BROKEN = re.compile(PATTERN["ENDED"]), re.compile(PATTERN["BROKEN"])

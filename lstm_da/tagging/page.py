@@ -5,8 +5,8 @@ from html import escape
 from itertools import groupby
 
 from lstm_da.corpus.dialog import TaggedSegment
+from lstm_da.tagging.key import Key
 from lstm_da.views.colours import colour_of
-from lstm_da.views.key import Key
 
 # Styles stand on the elements, because notebook viewers remove style sheets.
 FRAME = "font-family:system-ui,sans-serif;font-size:15px;line-height:2;background-color:#fff;color:#1b1b1b;padding:8px"  # noqa: E501

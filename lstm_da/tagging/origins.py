@@ -5,7 +5,7 @@ from itertools import islice
 
 from lstm_da.corpus.dialog import TaggedSegment
 from lstm_da.corpus.tokens import tokenise
-from lstm_da.transcripts.rows import Row
+from lstm_da.tagging.transcripts.rows import Row
 
 Origin = dict[str, object]
 OURS = {"conversation", "start", "end", *TaggedSegment._fields}
