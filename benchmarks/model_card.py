@@ -12,15 +12,15 @@ import numpy as np
 
 import lstm_da
 from lstm_da import cli
-from lstm_da.experiments.analysis import by_act
 from lstm_da.corpus.dialog import Conversation
 from lstm_da.corpus.sentences import CUT
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.tokens import visible
+from lstm_da.experiments.analysis import by_act
 from lstm_da.files import DATA, write_json
-from lstm_da.tagging.model import Model
 from lstm_da.models.best.quotation import QUOTATION
 from lstm_da.scoring import count_errors, scores
+from lstm_da.tagging.model import Model
 from lstm_da.training.batches import encode
 from lstm_da.training.evaluation import answers, evaluate, evaluate_baseline, reference_spans
 

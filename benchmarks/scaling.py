@@ -14,7 +14,8 @@ from lstm_da.training.dataset import prepare
 from lstm_da.training.loop import train
 from lstm_da.training.recipes import PAPER, QUICK
 
-recipe = {"quick": QUICK, "paper": PAPER}[sys.argv[2]].resized(int(sys.argv[3]), epochs=1)
+recipe = {"quick": QUICK, "paper": PAPER}[sys.argv[2]]
+recipe = recipe._replace(conversations=int(sys.argv[3]), epochs=1)
 data = prepare(load_corpus(sys.argv[1]), recipe)
 began = time.perf_counter()
 train(data, recipe.design("3"), recipe)

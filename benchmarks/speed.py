@@ -16,8 +16,9 @@ import torch
 from autograd import grad, make_vjp, value_and_grad
 from problem import DESIGN, our_step, weights_and_batches
 from threadpoolctl import threadpool_limits
-from timing import interleaved, machine
+from timing import interleaved
 
+from lstm_da.experiments.fingerprint import machine
 from lstm_da.models import cascade
 from lstm_da.models.inputs import Batch, Weights
 from lstm_da.models.sharing import tagger_of

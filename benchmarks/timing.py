@@ -1,17 +1,15 @@
 """Time rivals in turn, so that a slow spell of the machine falls on all of them alike."""
 
 import json
-import platform
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_info
 
+from lstm_da.experiments.fingerprint import machine
 from lstm_da.views.table import Table, markdown
 
 
@@ -36,21 +34,6 @@ def in_own_process(code: str, *arguments: object) -> tuple[str, float]:
     command = [sys.executable, "-c", f"{code}\n{peak}", *map(str, arguments)]
     lines = subprocess.check_output(command, text=True).splitlines()
     return "\n".join(lines[:-1]), int(lines[-1]) * 1024 / 1e6
-
-
-def machine() -> str:
-    cpu = Path("/proc/cpuinfo")
-    name = (
-        cpu.read_text().partition("model name")[2].split("\n")[0].strip("\t: ")
-        if cpu.exists()
-        else ""
-    )
-    blas = next((found for found in threadpool_info() if found["user_api"] == "blas"), {})
-    kernel = " ".join(blas.get(key) or "" for key in ("internal_api", "version", "architecture"))
-    return (
-        f"{name or platform.machine()}, Python {platform.python_version()}, "
-        f"NumPy {np.__version__} (BLAS: {kernel.strip() or 'unknown'})"
-    )
 
 
 def report(rows: Table) -> None:

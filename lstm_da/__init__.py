@@ -27,6 +27,7 @@ _HOMES = {
     "score_table": "experiments.tables",
     "difference_table": "experiments.tables",
     "markdown": "views.table",
+    "strict_table": "views.table",
 }
 __all__ = list(_HOMES)
 

@@ -3,10 +3,8 @@
 import json
 import os
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
 from lstm_da.errors import UserError
@@ -78,25 +76,22 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-@contextmanager
-def replacing_own(path: Path, kind: str) -> Iterator[Path]:
-    """As `replacing`, but only over a file of this kind that was written here and is unchanged.
+def write_editable(path: Path, data: bytes, force: bool) -> None:
+    """Write a table or a text. People edit those, so one that would change needs `force`."""
+    there = path.read_bytes() if path.exists() else None
+    if there == data:
+        return
+    if there and not force:
+        raise UserError(
+            f"{path}: exists and would change, and it may hold your own work; give another name, "
+            "or --force to replace it"
+        )
+    write_bytes(path, data)
 
-    A table has no place for a checksum, so it is kept as the microseconds of the file's time.
-    Saving the file changes both, and a file that has lost its time is merely refused.
-    """
 
-    def unchanged(path: Path) -> bool:
-        return path.stat().st_mtime_ns // 1000 % 10**6 == _checksum(path, kind)
-
-    check = partial(require_replaceable, path, "as we left it, so it may hold your work", unchanged)
-    check()
+def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path.resolve()) as scratch:
-        yield scratch
-        check()  # it may have been saved in the meantime
-        status = scratch.stat()
-        time = (int(status.st_mtime) - 1) * 10**9 + _checksum(scratch, kind) * 1000
-        os.utime(scratch, ns=(status.st_atime_ns, time))
+        scratch.write_bytes(data)
 
 
 def write_json(path: Path, value: object) -> None:
@@ -104,9 +99,4 @@ def write_json(path: Path, value: object) -> None:
     text = json.dumps(value, indent=1)
     text = re.sub(r"\{\n[^{}\[\]]*\}", lambda match: re.sub(r"\n *", " ", match[0]), text)
     text = re.sub(r"\[\n[-\d.,\s]*\]", lambda match: "".join(match[0].split()), text)
-    with replacing(path) as scratch:
-        scratch.write_text(text + "\n", encoding="utf-8")
-
-
-def _checksum(path: Path, kind: str) -> int:
-    return zlib.crc32(kind.encode() + path.read_bytes()) % 10**6
+    write_bytes(path, f"{text}\n".encode())

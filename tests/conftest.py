@@ -73,4 +73,4 @@ def small_folder(small, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def recipe():
-    return QUICK._replace(embedding=8, hidden=6, epochs=2, rate=0.012)
+    return QUICK._replace(embedding=8, hidden=6, epochs=2, rate=0.012, updates=1)

@@ -12,6 +12,7 @@ TUTORIALS = Path(__file__).parents[1] / "tutorials"
 EVERY_LESSON = range(1, len(LESSONS) + 1)
 CLIP = "def clip(gradient, limit):\n    "
 RIGHT = CLIP + "return np.clip(gradient, -limit, limit)"
+OURS = "from lstm_da.course.exercises import EXERCISES\nours = EXERCISES['clip'].solution"
 WRONG = CLIP + "return np.minimum(gradient, limit)"
 
 
@@ -29,9 +30,8 @@ def cells_of(lesson, worked=False):
 
 
 def solved(lesson):
-    """The lesson's cells with right answers that are not word for word ours."""
-    cells = cells_of(lesson, worked=True)
-    return [f"{cell}\n    pass" if cell.startswith("def ") else cell for cell in cells]
+    """The lesson's cells, with right answers."""
+    return cells_of(lesson, worked=True)
 
 
 def notebook(*cells):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import other_solutions
 
-from lstm_da.course.changes import altered, small_changes, with_variables
-from lstm_da.course.edits import definition_of, edits_of
-from lstm_da.course.grading.verdicts import PRELUDE
+from lstm_da.course.checking.changes import altered, small_changes, with_variables
+from lstm_da.course.checking.edits import definition_of, edits_of
+from lstm_da.course.runner import PRELUDE
 
 LESSONS = Path(__file__).parents[1] / "tutorials" / "source"
 HUGE = "sum(words)", "max(words)"

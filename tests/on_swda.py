@@ -10,6 +10,7 @@ from lstm_da.corpus.sources import load_corpus
 from lstm_da.experiments.folder import empty_results, read_results
 from lstm_da.experiments.grid import compare
 from lstm_da.files import DATA
+from lstm_da.saving.fine_tuning import unseen
 from lstm_da.scoring import scores
 from lstm_da.training.batches import encode
 from lstm_da.training.dataset import prepare
@@ -43,11 +44,14 @@ def test_the_baseline_has_its_known_figures(swda):
 def test_the_recorded_runs_were_made_with_todays_recipes_and_reader(recipe, swda):
     today = empty_results(prepare(swda, recipe), recipe)
     recorded = read_results(DATA / "results" / recipe.name)
-    assert recorded["settings"] | {"code": None} == today["settings"] | {"code": None}
+    settings = {"updates": 1} | recorded["settings"]  # format 2 did not have this one
+    assert settings | {"code": 0, "data": 0} == today["settings"] | {"code": 0, "data": 0}
+    assert recorded["corpus"].items() >= today["corpus"].items()
+    assert recorded["baseline"]["strict"] == today["baseline"]["strict"]
 
 
 def test_a_short_training_learns(swda, tmp_path):
-    results, _ = compare(swda, QUICK.resized(40, epochs=6), seeds=1, out=tmp_path)
+    results, _ = compare(swda, QUICK._replace(conversations=40, epochs=6), seeds=1, out=tmp_path)
     errors = [run["strict"]["joint"] for run in results["runs"]]
     assert len(errors) == 4
     assert max(errors) < 78
@@ -59,3 +63,9 @@ def test_the_bundled_model_is_as_good_on_dev_as_when_it_was_trained(swda):
     figures = scores(evaluate(model.weights, model.design, dev).values())
     assert figures["accuracy"] > 75
     assert figures["strict"]["joint"] < 48
+
+
+def test_the_bundled_model_knows_what_it_was_trained_on(swda):
+    training = lstm_da.load().training
+    assert not unseen(swda.train, training)
+    assert unseen(swda.dev + swda.test, training) == swda.dev + swda.test

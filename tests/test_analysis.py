@@ -50,6 +50,17 @@ def test_the_errors_never_replace_the_labels(refusal, files):
     assert files[0].read_text() == HEADER + REFERENCE
 
 
+def test_an_annotated_list_of_errors_is_replaced_only_with_force(cli, files, tmp_path):
+    options = "score", *files, "--errors", tmp_path / "e.csv"
+    assert [cli(*options).status for _ in range(2)] == [0, 0]
+    annotated = (tmp_path / "e.csv").read_text("utf-8-sig").replace('"', "") + "look again\n"
+    (tmp_path / "e.csv").write_text(annotated, "utf-8")
+    assert "--force" in cli(*options).err
+    assert (tmp_path / "e.csv").read_text("utf-8") == annotated
+    assert cli(*options, "--force").status == 0
+    assert "look again" not in (tmp_path / "e.csv").read_text("utf-8")
+
+
 def test_evaluate_counts_acts_and_errors_as_its_scores_do(cli, small, small_folder, tmp_path):
     options = "--corpus", small_folder, "--acts", "--json", "--errors", tmp_path / "e.csv"
     figures = json.loads(cli("evaluate", *options).out)

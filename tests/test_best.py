@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from lstm_da.corpus.vocabulary import NO_MARK, UNKNOWN, build_vocabulary
 from lstm_da.models import best
-from lstm_da.models.best import regularisers
+from lstm_da.models.best import training
 from lstm_da.models.best.decoding import surest_cuts
-from lstm_da.models.best.network import CONSTANTS
 from lstm_da.models.best.echoes import REACH, echo_distances, echoes
+from lstm_da.models.best.network import CONSTANTS
 from lstm_da.models.inputs import Sequences, Turns
 from lstm_da.models.tagger import end_labels
 from lstm_da.training.batches import batch_for
@@ -58,7 +58,7 @@ def ids(practice):
 
 def test_hiding_words_leaves_the_marks_and_the_original(ids):
     before = ids.copy()
-    after = regularisers.hide_words(ids, np.random.default_rng(0))
+    after = training.hide_words(ids, np.random.default_rng(0))
     changed = after != before
     assert set(after[changed]) == {UNKNOWN}
     assert not changed[:, 1].any()
@@ -67,14 +67,14 @@ def test_hiding_words_leaves_the_marks_and_the_original(ids):
 
 @pytest.mark.parametrize(("row", "share"), [(11, 0.04), (5000, 0.27), (30_000, 0.5)])
 def test_rarer_words_are_hidden_more_often_but_none_always(row, share):
-    after = regularisers.hide_words(np.full((10_000, 1), row), np.random.default_rng(0))
+    after = training.hide_words(np.full((10_000, 1), row), np.random.default_rng(0))
     assert np.mean(after == UNKNOWN) == pytest.approx(share, abs=0.02)
 
 
 def test_batches_keep_none_half_or_all_of_their_marks(ids):
     rng, shares = np.random.default_rng(0), set()
     for _ in range(100):
-        after = regularisers.hide_marks(ids, rng)
+        after = training.hide_marks(ids, rng)
         assert np.array_equal(after[:, 0], ids[:, 0])
         shares.add(round(np.sum(after[:, 1] != NO_MARK) / np.sum(ids[:, 1] != NO_MARK), 1))
     assert shares == {0, 0.5, 1}
@@ -95,8 +95,8 @@ def test_the_markup_target_is_each_words_own_marks(data, small):
 
 def test_decay_follows_the_rate_and_spares_the_biases():
     weights = {"layer.W": np.ones(2), "layer.b": np.ones(2)}
-    regularisers.decay(weights, share_of_rate=0.5)
-    assert 1 - weights["layer.W"] == pytest.approx(regularisers.DECAY / 2)
+    training.decay(weights, share_of_rate=0.5)
+    assert 1 - weights["layer.W"] == pytest.approx(training.DECAY / 2)
     assert weights["layer.b"].tolist() == [1, 1]
 
 

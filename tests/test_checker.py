@@ -8,14 +8,13 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 from lstm_da.course import check, guess, mine_or_ours, tape
-from lstm_da.course.attempt import attempt
-from lstm_da.course.checker import Verdict
+from lstm_da.course.checking.attempt import attempt
+from lstm_da.course.checking.checker import Verdict
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.tape import record
 from lstm_da.models.sharing import SHARING
 from lstm_da.models.tagger import end_labels
 from lstm_da.nn.cells import rnn_step
-from lstm_da.training import optimisers
 
 
 def test_the_course_is_as_large_as_promised():
@@ -40,7 +39,11 @@ def test_our_own_answer_is_right_and_earns_nothing(name):
 
 
 def only_when_hard(gradient, limit):
-    return gradient.clip(-limit, limit) if len(gradient) < 6 else optimisers.clip(gradient, limit)
+    return (
+        gradient.clip(-limit, limit)
+        if len(gradient) < 6
+        else EXERCISES["clip"].solution(gradient, limit)
+    )
 
 
 def through_step_backward(dh, dc, o, c):
@@ -51,7 +54,7 @@ def through_step_backward(dh, dc, o, c):
     ("name", "function", "ours"),
     [
         ("clip", only_when_hard, "clip"),
-        ("clip", partial(optimisers.clip), "clip"),
+        ("clip", partial(EXERCISES["clip"].solution), "clip"),
         ("lstm", lambda *inputs: np.array([step.h for step in record(*inputs)]), "record"),
         ("end_labels", lambda lengths: (x for x in end_labels(np.array(lengths))), "end_labels"),
         ("rnn_step", lambda x, h, W, U, b: rnn_step(x @ W + b, h @ U, h)[0], "rnn_step"),

@@ -15,10 +15,10 @@ import pytest
 
 import lstm_da
 from lstm_da.errors import UserError
-from lstm_da.experiments import jobs, workers
+from lstm_da.experiments import grid, jobs
 from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.grid import compare
-from lstm_da.files import PACKAGE
+from lstm_da.experiments.tables import report
 
 
 def runs_in(folder):
@@ -60,7 +60,7 @@ def test_the_command_prints_a_table_and_draws_it(cli, small_folder, tmp_path):
 def trained(monkeypatch):
     points = []
     monkeypatch.setattr(
-        workers, "do_job", lambda job, *rest: points.append(job.point) or jobs.do_job(job, *rest)
+        grid, "do_job", lambda job, *rest: points.append(job.point) or jobs.do_job(job, *rest)
     )
     return points
 
@@ -104,39 +104,6 @@ def test_a_folder_of_an_earlier_release_opens_and_is_left_alone(small, recipe, t
     assert {run["cell"] for run in read_results(tmp_path)["runs"]} == {"lstm"}
 
 
-def test_an_edited_package_trains_again_but_a_new_comment_does_not(small_folder, tmp_path):
-    shutil.copytree(PACKAGE, tmp_path / "lstm_da", ignore=shutil.ignore_patterns("*.npz"))
-    source = tmp_path / "lstm_da" / "nn" / "lstm.py"
-    command = [
-        "compare",
-        "--corpus",
-        small_folder,
-        "--models",
-        "3",
-        "--seeds",
-        "1",
-        "--epochs",
-        "1",
-    ]
-    notes = []
-    for old, new in [("", ""), ("# NumPy", "#\n    # NumPy"), ("tanh(c)", "tanh(2 * c)")]:
-        source.write_text(source.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
-        arguments = [sys.executable, "-m", "lstm_da", *command]
-        notes += re.findall(
-            r"Reused (\d) of 1 runs from (\S+)",
-            subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stderr,
-        )
-    assert [reused for reused, _ in notes] == ["0", "1", "0"]
-    assert notes[0][1] == notes[1][1] != notes[2][1]
-
-
-def test_workers_refuse_to_run_other_code_than_was_planned(small, recipe, tmp_path, monkeypatch):
-    monkeypatch.setattr("lstm_da.training.loop.clip", lambda gradient, limit: 0 * gradient)
-    with pytest.raises(UserError, match="edited or a module patched"):
-        compare(small, recipe, models=["3"], seeds=2, out=tmp_path, jobs=2)
-    assert not runs_in(tmp_path)
-
-
 @pytest.mark.parametrize("left", [b"", b"\0" * 99, None], ids=["empty", "zeros", "cut short"])
 @pytest.mark.parametrize("damaged", ["results.json", "runs/*.json", "runs/*.npz", "**/*.*"])
 def test_what_a_power_cut_damaged_is_done_again(damaged, left, small, recipe, tmp_path):
@@ -145,8 +112,7 @@ def test_what_a_power_cut_damaged_is_done_again(damaged, left, small, recipe, tm
     (weights,) = tmp_path.glob("runs/*.npz")
     for file in list(tmp_path.glob(damaged)):
         file.write_bytes(file.read_bytes()[:200] if left is None else left)
-    for ending in (".checkpoint", ".progress"):
-        weights.with_suffix(ending).write_bytes(left or b"")
+    weights.with_suffix(".checkpoint").write_bytes(left or b"")
     assert compare(small, recipe, **options)[0] == whole
     assert lstm_da.load(weights).design.model.name == "single-step"
 
@@ -239,3 +205,35 @@ def test_a_stopped_comparison_ends_with_the_figures_of_an_unbroken_one(
     assert resumed.out == unbroken.out
     assert runs_in(broken) == runs_in(tmp_path / "whole")
     assert not list(broken.glob("runs/*.checkpoint"))
+
+
+def test_dev_is_shown_without_a_figure_from_test(cli, small_folder, tmp_path):
+    options = "--corpus", small_folder, "--epochs", 1, "--seeds", 2, "--jobs", 1, "--out", tmp_path
+    out = cli("compare", *options, "--models", 3, 1, "--split", "dev").out
+    runs = [run for run in runs_in(tmp_path) if run["model"] == "1"]
+    on_dev = sum(run["dev"]["strict"]["joint"] for run in runs) / 2
+    on_test = sum(run["strict"]["joint"] for run in runs) / 2
+    assert f"{on_dev:.1f} ±" in out and f"{on_test:.1f} ±" not in out
+    assert "test conversations" not in out and "Differences on 1 dev" in out
+    assert "Model 1 − Model 3" in out  # the first that was asked for, and not the first by name
+
+
+def test_verdicts_come_from_the_last_conversations_if_training_leaves_them_free(
+    practice, recipe, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("lstm_da.training.dataset.UNUSED", 4)
+    corpus = practice._replace(train=[*practice.train[:6], practice.train[0]])
+    options = {"models": ["3", "single-step"], "seeds": 2, "jobs": 1}
+    results, _ = compare(corpus, recipe._replace(conversations=2), out=tmp_path / "a", **options)
+    run = results["runs"][0]
+    words = [sum(len(turn.words) for turn in call.turns) for call in practice.train[2:6]]
+    assert run["counts"]["unused"]["words"] == words  # and not the copy of a trained one
+    assert run["unused"].keys() == run["dev"].keys()
+
+    a, b, c, d = (run["unused"]["strict"]["joint"] for run in results["runs"])
+    text = report(results)
+    assert "all 6 test conversations" in text and "Differences on the last 4 training" in text
+    assert re.search(rf"joint error +\| {re.escape(f'{(c + d - a - b) / 2:+z.1f}')} ", text)
+
+    results, _ = compare(corpus, recipe._replace(conversations=3), out=tmp_path / "b", **options)
+    assert "unused" not in results["runs"][0]

@@ -18,22 +18,22 @@ from lstm_da.corpus.vocabulary import Vocabulary, build_vocabulary
 from lstm_da.course import tape
 from lstm_da.course.sliders import one_bit_sliders
 from lstm_da.errors import UserError
+from lstm_da.experiments.own_code import as_model
 from lstm_da.explain.explanation import MOST_WORDS
 from lstm_da.explain.lstms import VALUES
-from lstm_da.tagging.model import Model
 from lstm_da.models import best, cascade, single_step
 from lstm_da.models.design import Family
-from lstm_da.models.family import family
 from lstm_da.models.sharing import layer_of, linear_of, named, tagger_of
 from lstm_da.models.tagger import tag_words
 from lstm_da.nn.bilstm import new_layer, run_layers
 from lstm_da.nn.cells import RNN
 from lstm_da.nn.layers import cross_entropy, embed, linear, new_linear, softmax
 from lstm_da.selfcheck import TINY
+from lstm_da.tagging.model import Model
 
 CALL = Path(__file__).parents[1] / "docs" / "call.txt"
 TURNS = [("A", "Well, did you go? I did, I did."), ("B", "..."), ("B", "no. you know zzz")]
-OWN = DESIGNS | {"model4": TINY.design(family(PROJECTS / "model4.py"))}
+OWN = DESIGNS | {"model4": TINY.design(as_model(PROJECTS / "model4.py"))}
 
 
 @pytest.fixture(scope="module")
@@ -178,7 +178,7 @@ def test_one_word_is_enough(untrained):
 
 def test_a_model_of_your_own_needs_no_act_logits(untrained):
     parts = runpy.run_path(str(PROJECTS / "model4.py"))
-    own = family(SimpleNamespace(**parts | {"name": "mine", "act_logits": None}))
+    own = as_model(SimpleNamespace(**parts | {"name": "mine", "act_logits": None}))
     model = untrained(TINY.design(own))
     assert model.explain(TURNS).explanation.segments == model.tag(TURNS)
 
@@ -215,7 +215,7 @@ def test_a_model_that_predicts_otherwise_than_it_trains_is_refused(untrained):
         lengths, p, memory = cascade.predict(*arguments)
         return lengths, softmax(3 * np.log(p)), memory
 
-    model = untrained(TINY.design(family("2")._replace(name="sharp", predict=predict)))
+    model = untrained(TINY.design(as_model("2")._replace(name="sharp", predict=predict)))
     with pytest.raises(UserError, match=r"model sharp cannot be explained: .* different prob"):
         model.explain(TURNS)
 

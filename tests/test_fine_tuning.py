@@ -115,3 +115,24 @@ def test_a_held_out_act_of_another_scheme_is_learnt_though_the_model_has_its_nam
     write_calls(tmp_path, "ASK TELL", "ASK TELL", "ASK b")
     acts, _ = tuned()
     assert acts == {"ASK", "TELL", "b"}
+
+
+def test_evaluate_leaves_out_what_any_training_has_seen_when_the_splits_move(
+    cli, refusal, tmp_path
+):
+    first, second = tmp_path / "first.npz", tmp_path / "second.npz"
+    write_calls(tmp_path, *["sd b"] * 5)
+    assert cli("train", "--model", 3, "--corpus", tmp_path, "--out", first).status == 0
+    assert cli("evaluate", "--weights", first, "--corpus", tmp_path).err == ""
+
+    (tmp_path / "call3.csv").rename(tmp_path / "a.csv")  # now call2 is dev, though it was train
+    on_dev = "--corpus", tmp_path, "--split", "dev"
+    assert "trained on all of these" in refusal("evaluate", "--weights", first, *on_dev)
+    done = cli("train", "--init", first, "--corpus", tmp_path, "--out", second)
+    assert "there are no scores" in done.out
+    assert "trained on all of these" in refusal("evaluate", "--weights", second, *on_dev)
+
+
+def test_older_weights_say_that_they_do_not_list_their_conversations(cli, small_folder):
+    assert "do not list all" in cli("evaluate", "--weights", START, "--corpus", small_folder).err
+    assert cli("evaluate", "--corpus", small_folder).err == ""

@@ -1,25 +1,31 @@
 """Finite differences for every array of every model, and proof that they can fail."""
 
+from types import SimpleNamespace
+
 import autograd.numpy as anp
 import numpy as np
 import pytest
 from autograd import grad
 from autograd.tracer import Box, getval
-from conftest import DESIGNS
+from conftest import DESIGNS, PROJECTS
 
+from lstm_da.errors import UserError
 from lstm_da.nn import lstm
 from lstm_da.nn.cells import LSTM
 from lstm_da.nn.gradcheck import check_gradients
 from lstm_da.nn.layers import dropout
-from lstm_da.selfcheck import TINY, check_design, tiny_problem
+from lstm_da.selfcheck import TINY, check_design, tiny_problem, try_out
 
 FAULTY = """
-from lstm_da.nn.lstm import cell
-blocks, states = 4, 2
+from lstm_da.models import SHARING, single_step
+from lstm_da.models.single_step import new_weights, predict
+from lstm_da.nn import by_hand
+sharing = SHARING["single-step"]
+double = by_hand(lambda x: (2 * x, lambda dy: (-2 * dy,)))
 
-def step(*inputs):
-    h, c, backward = cell(*inputs)
-    return h, c, lambda dh, dc: backward(dh, 0 * dc)
+def losses(weights, *others):
+    weights = {n: double(weights[n]) if n == "tagger.output.b" else weights[n] for n in weights}
+    return single_step.losses(weights, *others)
 """
 
 
@@ -37,12 +43,47 @@ def test_the_plain_rnn_has_the_right_gradient():
     assert check_design(TINY.design("3", cell="rnn"))
 
 
-def test_a_planted_fault_is_caught(cli, tmp_path):
-    (tmp_path / "faulty.py").write_text(FAULTY)
-    status, out, _ = cli("gradcheck", "--model", "single-step", "--cell", tmp_path / "faulty.py")
-    assert status == 1
-    assert "tagger.bilstm0.U of single-step, faulty" in out
-    assert "tagger.output.W of" not in out  # it lies above the fault
+@pytest.mark.parametrize("command", ["gradcheck", "compare", "train --model 2 --out m.npz"])
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("dh * (h_before - candidate)", "dh * (candidate - h_before)", "xW, in block 2 of 3; hU, "),
+        ("dz_candidate * reset]", "dz_candidate]", "for hU, in block 3 of 3"),
+        ("dhU, dh * update", "dhU, 0", "for h_before"),
+    ],
+)
+def test_a_wrong_backward_step_is_refused_by_argument_and_block(
+    command, old, new, named, refusal, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text((PROJECTS / "gru.py").read_text().replace(old, new))
+    message = refusal(*command.split(), "--cell", "mine.py")
+    assert "cell mine: backward gives a wrong gradient" in message and named in message
+    assert [file.name for file in tmp_path.iterdir()] == ["mine.py"]
+
+
+@pytest.mark.parametrize(
+    "h", ["anp.maximum(xW + hU, 0)", "anp.tanh(xW + hU).astype('float32')", "anp.abs(xW) * h"]
+)
+def test_a_right_cell_with_a_corner_or_in_float32_is_not_refused(h):
+    step = eval(f"lambda xW, hU, h: {h}")
+    design = TINY.design("3", cell=SimpleNamespace(blocks=1, states=1, step=step))
+    assert try_out(design) is None
+
+
+def test_a_model_with_a_wrong_gradient_is_refused_unless_it_says_so(cli, tmp_path):
+    (file := tmp_path / "faulty.py").write_text(FAULTY)
+    with pytest.raises(UserError, match=r"wrong for tagger\.output\.b\. "):
+        try_out(TINY.design(file))
+    status, out, _ = cli("gradcheck", "--model", file)
+    assert (status, out.splitlines()[-1]) == (1, "Wrong gradients: tagger.output.b of faulty")
+    file.write_text(FAULTY + "exact_gradient = False")
+    try_out(TINY.design(file))
+
+
+def test_gradcheck_takes_the_bundled_model_by_name(cli):
+    status, out, _ = cli("gradcheck", "--model", "best")
+    assert (status, out.splitlines()[0]) == (0, "best")
 
 
 @pytest.mark.parametrize("fault", [1.001, np.nan])

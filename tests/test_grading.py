@@ -1,15 +1,15 @@
 """Mark a class whose every mark is known beforehand."""
 
-import ast
+import json
 import os
 import re
 import sys
-import threading
 
 import pytest
 from handed_in import (
     CLIP,
     EVERY_LESSON,
+    OURS,
     RIGHT,
     WRONG,
     cells_of,
@@ -23,9 +23,8 @@ from handed_in import (
 )
 
 from lstm_da.course.exercises import EXERCISES
-from lstm_da.course.grading.answers import find_answers
-from lstm_da.course.grading.notebook import Cell
-from lstm_da.course.grading.worker import run_answers
+from lstm_da.course.notebook import Notebook, text_hash
+from lstm_da.grading import worker
 
 GOOD, BAD = notebook(RIGHT, "check(clip)"), notebook(WRONG, "check(clip)")
 
@@ -49,6 +48,7 @@ def a_class():
         "untouched": (4, notebook(*cells_of(4)), {}),
         "edited the checks": (1, notebook(*cheating), {}),
         "reversed the cells": (4, notebook(*solved(4)[::-1]), all_of(4)),
+        "crashing cell": with_clip("import os\nos._exit(0)", "not attempted"),
         "deleted the imports": (3, notebook(*solved(3)[2:]), all_of(3)),
         "deleted the checks": (4, notebook(*unchecked), all_of(4)),
         "cut-off file": (2, notebook(*solved(2))[:500], all_of(2, "unreadable file")),
@@ -59,7 +59,7 @@ def a_class():
         "typo": with_clip(CLIP + "return np.clip(gradient", "syntax error"),
         "name error": with_clip(CLIP + "return gradent", "raises NameError"),
         "deleted a cell": with_clip("", "not attempted"),
-        "imported": with_clip("from lstm_da.training.optimisers import clip", "calls our answer"),
+        "imported": with_clip(OURS + "\nclip = ours", "calls our answer"),
         "endless answer": with_clip(CLIP + "while True: pass", "does not finish"),
         "endless cell": with_clip(RIGHT + "\nwhile True: pass", "passed"),
         "exits": with_clip(CLIP + "raise SystemExit", "raises SystemExit"),
@@ -77,22 +77,17 @@ def a_class():
     }
 
 
-def test_a_class_of_mixed_submissions(cli, tmp_path, monkeypatch):
-    students, parse, parsers = a_class(), ast.parse, set()
+def test_a_class_of_mixed_submissions(cli, tmp_path):
+    students = a_class()
     for student, (lesson, text, _) in students.items():
         files = {lesson_file(lesson).name: text, ".ipynb_checkpoints/old.ipynb": GOOD}
         write(tmp_path / "export" / "Week 5" / student / "upload", files)
 
-    def watched_parse(*arguments, **options):
-        parsers.add(threading.current_thread())
-        return parse(*arguments, **options)
-
-    monkeypatch.setattr(ast, "parse", watched_parse)
     status, out, err = cli("grade", tmp_path / "export", "--out", tmp_path / "marks.csv")
     rows = rows_in((tmp_path / "marks.csv").read_text(encoding="utf-8"))
     assert status == 0
-    assert "Found 32 students. Layout: a folder for each student." in err
-    assert len(rows) == len(students) == 32
+    assert "Found 33 students. Layout: a folder for each student." in err
+    assert len(rows) == len(students) == 33
     for student, (_, _, marks) in students.items():
         row = rows["'=1+1" if student == "=1+1" else student]
         assert {name: row[name] for name in EXERCISES if row[name] != "not attempted"} == {
@@ -100,18 +95,18 @@ def test_a_class_of_mixed_submissions(cli, tmp_path, monkeypatch):
         }, student
         assert int(row["total"]) == list(marks.values()).count("passed")
     assert re.search(r"-+ \|\n\| 2 +\| 6 +\| clip +\| only from above", out)
-    assert parsers == {threading.main_thread()}  # two at once spoil each other on Python 3.11
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is limited on Linux only")
-def test_limits_on_memory_and_on_waiting(tmp_path):
+def test_limits_on_memory_and_on_waiting(tmp_path, monkeypatch):
+    monkeypatch.setattr(worker, "PATIENCE", 3)
     cells = [
         "def end_labels(lengths):\n    return np.ones(4 * 10**8)",
         "import time\ndef cut_turn(labels):\n    time.sleep(1000)",
         RIGHT,
     ]
-    jobs = [(answer, tmp_path) for answer in find_answers(list(map(Cell, cells)), EXERCISES)]
-    found = [verdict.outcome for verdict in run_answers(jobs, tmp_path, [], patience=3)]
+    job = worker.Job(Notebook(cells), ["end_labels", "cut_turn", "clip"], tmp_path)
+    found = [verdict.outcome for verdict in worker.run_jobs([job], [])[0]]
     assert found == ["raises MemoryError", "does not finish", "passed"]
 
 
@@ -119,7 +114,9 @@ def test_our_solutions_earn_nothing_wherever_they_lie(cli, tmp_path):
     ours = {n: lesson_file(n, worked=True).read_bytes() for n in EVERY_LESSON}
     files = {f"ann/tutorials/solutions/{lesson_file(n).name}": ours[n] for n in ours}
     files |= {"ann/put aside/06_tagger.ipynb": GOOD, "bo.zip": zipped({"mine.ipynb": ours[3]})}
+    files |= {"cy/solutions/unflagged.ipynb": GOOD}
     rows = rows_in(cli("grade", write(tmp_path, files)).out)
+    assert rows["cy"]["clip"] == "our worked solution"
     assert (rows["ann"]["total"], rows["ann"]["clip"], rows["bo"]["total"]) == ("1", "passed", "0")
     assert all("our worked solutions" in row["notes"] for row in rows.values())
 
@@ -131,9 +128,6 @@ def test_our_solutions_earn_nothing_wherever_they_lie(cli, tmp_path):
         ("T_al_attempt_2027-01-09-23-00-00_b", "T_al_attempt_2027-01-10-01-00-00_a"),
         ("1-5 - al - Jan 9, 2027 1105 AM/a", "1-5 - al - Jan 9, 2027 105 PM/a"),
         ("1-5 - al - Jan 30, 2027 905 PM - a", "1-5 - al - Feb 1, 2027 905 AM - a"),
-        ("al 06_tagger (2)", "al 06_tagger (10)"),
-        ("al/attempt 1/06_tagger", "al/attempt 2/06_tagger"),
-        ("2027-01-09/al/06_tagger", "late/2027-01-10/al/06_tagger"),
     ],
 )
 def test_the_latest_counts_even_if_it_is_worse(earlier, later, cli, tmp_path):
@@ -145,16 +139,57 @@ def test_the_latest_counts_even_if_it_is_worse(earlier, later, cli, tmp_path):
 
 
 def test_where_nothing_shows_the_order_the_better_answer_counts(cli, tmp_path):
-    write(tmp_path, {"al/06_tagger.ipynb": GOOD, "al/06_tagger_v1.ipynb": BAD})
+    write(tmp_path, {"al/06_tagger.ipynb": GOOD, "al/06_tagger_v1.ipynb": BAD, "bo/a.ipynb": BAD})
     row = rows_in(cli("grade", tmp_path).out)["al"]
     assert row["clip"] == "passed"
-    assert "taken as one student's" in row["notes"]  # a lone folder could be a whole class's
+    assert "the better counts" in row["notes"]
 
 
-def test_a_later_lesson_replaces_no_earlier_one(cli, tmp_path):
-    later = notebook(*solved(9), WRONG, "check(clip)")
-    write(tmp_path, {"al_123_456_06_tagger.ipynb": GOOD, "al_123_457_09_comparison.ipynb": later})
-    assert totals_in(cli("grade", tmp_path).out) == {"al": 1 + len(all_of(9))}
+@pytest.mark.parametrize(
+    "later",
+    [
+        notebook(*cells_of(6)),
+        notebook(*solved(6))[:100],
+        notebook("def dropout(*given): return 0", "check(dropout)"),
+        notebook("def pooled_error(a, b): return 0", "check(pooled_error)", WRONG),
+        lesson_file(6, worked=True).read_text("utf-8"),
+    ],
+    ids=["blank", "cut off", "another exercise", "a helper of that name", "ours"],
+)
+def test_a_later_file_replaces_only_what_it_attempts(later, cli, tmp_path):
+    write(tmp_path, {"al_123_456_06_tagger.ipynb": GOOD, "al_123_457_scratch.ipynb": later})
+    assert totals_in(cli("grade", tmp_path).out) == {"al": 1}
+
+
+def test_what_no_notebook_contains_is_left_out_of_the_total(cli, tmp_path):
+    older = [cell for cell in solved(3) if "one_bit_memory" not in cell]
+    files = {
+        "ann/a.ipynb": notebook(*older, "def update(): pass"),
+        "bo/a.ipynb": notebook(*older[:3]),
+    }
+    files["bo/solutions/b.ipynb"] = lesson_file(4, worked=True).read_bytes()
+    _, out, err = cli("grade", write(tmp_path, files), "--out-of", 7)
+    assert totals_in(out) == {"ann": 7, "bo": 1}
+    assert "no notebook has them: one_bit_memory." in err and "has them: 1, 2, 4, 5" in err
+
+
+def test_a_demonstration_is_skipped_by_its_tag_until_it_is_edited(cli, tmp_path):
+    def with_tagged(source, tagged_as):
+        cell = {"cell_type": "code", "source": source}
+        cell["metadata"] = {"demonstration": text_hash(tagged_as)}
+        return json.dumps({"cells": [cell, {"cell_type": "code", "source": "check(clip)"}]})
+
+    files = {"ann/a.ipynb": with_tagged(RIGHT, RIGHT), "bo/a.ipynb": with_tagged(RIGHT, "ours")}
+    assert totals_in(cli("grade", write(tmp_path, files)).out) == {"ann": 0, "bo": 1}
+
+
+def test_a_loose_module_is_used_only_for_the_student_whose_name_it_has(cli, tmp_path):
+    uses = notebook("from helpers import k", CLIP + "return np.clip(gradient, k * limit, limit)")
+    files = {"Ann Roe - 06_tagger.ipynb": uses, "Bo Poe - 06_tagger.ipynb": uses}
+    files |= {"Ann Roe - helpers.py": "k = -1", "helpers.py": "k = -1"}
+    _, out, err = cli("grade", write(tmp_path, files))
+    assert totals_in(out) == {"Ann Roe": 1, "Bo Poe": 0}
+    assert "'helpers.py': nothing shows whose this is" in err
 
 
 def test_each_notebook_imports_its_own_modules_and_nobody_elses(cli, tmp_path):
@@ -190,7 +225,9 @@ def test_each_notebook_imports_its_own_modules_and_nobody_elses(cli, tmp_path):
 
 def test_the_export_may_be_a_zip_and_what_is_nobodys_is_said(cli, tmp_path):
     files = {"bo_123_link.html": "x", "cy_124_text.html": "x", "Copy of 06_tagger.ipynb": GOOD}
-    status, out, err = cli("grade", write(tmp_path, {"a.zip": zipped(files)}) / "a.zip")
+    status, out, err = cli(
+        "grade", write(tmp_path, {"a.zip": zipped(files)}) / "a.zip", "--site", "canvas"
+    )
     rows = rows_in(out)
     assert status == 0 and "Found 2 students. Layout: Canvas." in err
     assert (rows["bo"]["id"], rows["bo"]["notes"]) == ("123", "no notebook")

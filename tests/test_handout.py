@@ -9,7 +9,6 @@ import pytest
 from handed_in import (
     RIGHT,
     TUTORIALS,
-    WRONG,
     lesson_file,
     notebook,
     rows_in,
@@ -20,10 +19,9 @@ from handed_in import (
 from IPython.core.inputtransformer2 import TransformerManager
 from markdown_it import MarkdownIt
 
-from lstm_da.course import handout
-from lstm_da.course.exercises import EXERCISES, LESSONS
-from lstm_da.course.grading.answers import find_answers
-from lstm_da.course.grading.notebook import read_notebook
+from lstm_da.course.exercises import LESSONS
+from lstm_da.course.notebook import read_notebook
+from lstm_da.grading import handout
 
 URL, WHEEL = "https://example.org/lstm-da.git", "lstm_da-1.0-py3-none-any.whl"
 
@@ -59,9 +57,7 @@ def test_each_lesson_is_the_repositorys_with_one_more_cell(folder):
     for lesson in LESSONS:
         ours, handed = TUTORIALS / f"{lesson}.ipynb", folder / f"{lesson}.ipynb"
         assert texts_in(handed, "code")[1:] == texts_in(ours, "code")
-        assert find_answers(read_notebook(handed).cells, EXERCISES) == find_answers(
-            read_notebook(ours).cells, EXERCISES
-        )
+        assert read_notebook(handed).cells[1:] == read_notebook(ours).cells
 
 
 def test_no_link_is_broken(folder):
@@ -135,14 +131,17 @@ def test_a_lesson_that_the_teacher_has_solved_is_not_handed_out(refusal, monkeyp
     assert "02_gradients.ipynb: holds an answer to" in refusal("handout", "out")
 
 
-def test_grade_runs_neither_the_first_cell_nor_progress(folder, cli, tmp_path):
-    """Here both would leave a trace, even if the package is there."""
-    trace = f"open({str(tmp_path / 'ran')!r}, 'w')"
-    first = texts_in(folder / "06_tagger.ipynb", "code")[0].replace('find_spec("lstm_da")', trace)
-    cells = [first, *(WRONG if c.startswith("def clip") else c for c in solved(6))]
-    handed = notebook(*(cell.replace("progress()", f"progress({trace})") for cell in cells))
-    assert handed.count("'w')") == 2
-    write(Path("in"), {"ann/a.ipynb": handed, "bo/a.ipynb": notebook(*cells[1:])})
-    ann, bo = rows_in(cli("grade", "in").out).values()
-    assert ann | {"student": "bo"} == bo and bo["total"] == "6"
-    assert not Path("ran").exists()
+def test_the_first_cell_costs_no_mark_and_installs_nothing(folder, cli):
+    first = texts_in(folder / "06_tagger.ipynb", "code")[0].replace('"lstm_da"', '"absent"')
+    write(Path("in"), {"ann/a.ipynb": notebook(first + "\n" + RIGHT)})
+    assert rows_in(cli("grade", "in").out)["ann"]["clip"] == "passed"
+
+
+def test_a_handout_that_fails_leaves_no_empty_notebook(cli, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(handout, "_require_unsolved", lambda path: None)
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert cli("handout", "out").status == 1
+    assert not list(Path("out").iterdir())

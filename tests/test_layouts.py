@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lstm_da.course.exercises import LESSONS
-from lstm_da.course.grading import export
-from lstm_da.course.grading.export import File, list_files
-from lstm_da.course.grading.submissions import find_students
+from lstm_da.errors import UserError
+from lstm_da.grading import export, layouts
+from lstm_da.grading.export import File, list_files
+from lstm_da.grading.students import find_students
 
 NAMES = [
     *("Ann Roe", "Ann Lee", "Bo Roe", "Ann", "Wei Li", "Li Wei", "A Smith", "B Smith", "Zoë Ng"),
@@ -31,6 +32,8 @@ NAMES = [
 LAYOUTS = {
     "Canvas": "{squeezed}_{id}_{upload}_{file}",
     "Canvas, late": "{squeezed}_LATE_{id}_{upload}_{file}",
+    "Canvas, quiz": "{squeezed}{id}_question_45_{upload}_{file}",
+    "Canvas, anonymous": "anon_x{id}_{upload}_{file}",
     "Canvas, zips": "{squeezed}_{id}_{upload}_work.zip/{file}",
     "Moodle": "{name}_{id}_assignsubmission_file_/{file}",
     "Moodle, flat": "{name}_{id}_assignsubmission_file_{file}",
@@ -46,7 +49,6 @@ LAYOUTS = {
     "a folder for each student, deep": "{name}/lstm-da-main/tutorials/{file}",
     "a folder for each student, zips": "{name}.zip/{file}",
     "loose files": "{name} - {lesson}.ipynb",
-    "loose files, name last": "Copy of {lesson}_{name} ({day}).ipynb",
 }
 FILES = [
     "{lesson}.ipynb",
@@ -58,6 +60,10 @@ FILES = [
 ]
 
 
+def contents(file):
+    return {lesson for lesson in LESSONS if lesson in file.parts[-1]}
+
+
 @pytest.fixture(scope="module")
 def scratch(tmp_path_factory):
     return tmp_path_factory.mktemp("layouts")
@@ -67,10 +73,10 @@ def scratch(tmp_path_factory):
 @given(st.data())
 def test_no_mix_of_layouts_and_names_merges_or_splits_students(scratch, data):
     layout = data.draw(st.sampled_from(list(LAYOUTS)))
-    # Only a site can tell namesakes apart, unless they are in different sections.
+    # Only a site can tell namesakes, or sections, apart.
     by_name = "{name}" in LAYOUTS[layout] and "{id}" not in LAYOUTS[layout]
     wrapper = data.draw(st.sampled_from(["", "export/", "Week 3/", "NLP 2027/", "a.zip/class/"]))
-    sections = data.draw(st.sampled_from([[""], ["section_A/", "section_B/"], ["Mon/", "Thu/"]]))
+    sections = [""] if by_name else data.draw(st.sampled_from([[""], ["Mon/", "Thu/"]]))
     rooms = [
         data.draw(st.lists(st.sampled_from(NAMES), min_size=3, max_size=4, unique=by_name))
         for _ in sections
@@ -95,18 +101,19 @@ def test_no_mix_of_layouts_and_names_merges_or_splits_students(scratch, data):
         (path := scratch / f"{number}.yml").write_text(yaml.dump(listing))
         files.append(File(tuple(f"{folder}submission_metadata.yml".split("/")), path))
 
-    found = find_students(files)
-    owners = [{owner[claim.file.name] for claim in student.claims} for student in found.students]
+    found = find_students(files, "export", contents)
+    owners = [{owner[upload.file.name] for upload in student.uploads} for student in found.students]
     assert sorted(map(sorted, owners)) == [[number] for number in range(len(people))]
     assert len({student.name for student in found.students if student.known}) == len(people)
-    assert found.layout == layout.partition(",")[0]
+    assert layouts.LAYOUTS[found.layout].title == layout.partition(",")[0]
 
 
-def students_in(*paths):
+def students_in(paths, site=None):
     """Each row's name and how many files it has. A path with no ending is a notebook's."""
     names = (path if "." in path[-5:] else f"{path}.ipynb" for path in paths)
-    students = find_students([File(tuple(name.split("/"))) for name in names]).students
-    return {"?" * (not s.known) + s.name.removesuffix(".ipynb"): len(s.claims) for s in students}
+    files = [File(tuple(name.split("/"))) for name in names]
+    students = find_students(files, "export", contents, site).students
+    return {"?" * (not s.known) + s.name.removesuffix(".ipynb"): len(s.uploads) for s in students}
 
 
 L3, L4 = "03_one_step", "04_through_time"
@@ -117,70 +124,83 @@ SENT = "attempt_2027-01-01-10-00-00"
     ("paths", "students"),
     [
         (["roe_1234_56789_x", "roe_4321_56790_x"], {"roe 1234": 1, "roe 4321": 1}),
-        (["roe_1234_5678_a", "roe_1234_5679_hw/b", "bo_1235_link.html"], {"bo": 1, "roe": 2}),
-        (["ann_1234_5678_a", "bo_1235_5679_a", "stray"], {"ann": 1, "bo": 1, "?stray": 1}),
+        (["roe_7_51_a", "roe_7_52_hw.zip/b", "bo_12_link.html"], {"bo": 1, "roe": 2}),
         (["ann/cs_101_2027_x", "bo/cs_101_2027_x"], {"ann": 1, "bo": 1}),
-        (["Al/al_101_501_x", "Bo/bo_102_502_x", "Cy/x"], {"Al": 1, "Bo": 1, "Cy": 1}),
-        (["al_101_501_x", L3, f"{L3} 2"], {"al": 1, f"?{L3}": 1, f"?{L3} 2": 1}),
-        ([f"s_{L3}_1", f"s_{L3}_2", "lstm_step"], {"s 1": 1, "s 2": 1, "?lstm_step": 1}),
         (["first/al_101_501_x", "late/al_101_502_x"], {"al": 2}),
-        (["cs_101_2027_ann", "cs_101_2027_bo"], {"cs_101_2027_ann": 1, "cs_101_2027_bo": 1}),
+        (["anon_aB3xZ_501_x", "anon_LATE_12345_502_x"], {"anon_12345": 1, "anon_aB3xZ": 1}),
         ([f"Lab 1_a_roe_{SENT}_x", f"Lab 1_a_lee_{SENT}_x"], {"a_lee": 1, "a_roe": 1}),
         ([f"Lesson 3_ann_{SENT}_x", f"Lesson 4_ann_{SENT}_x"], {"ann": 2}),
-        ([f"Intro_NLP_ann_{SENT}_x", f"Intro_NLP_bo_{SENT}_x"], {"ann": 1, "bo": 1}),
-        (["week 1/Al_7_assignsubmission_file/a", "week 2/Al_9_assignsubmission_file/b"], {"Al": 2}),
-        (["gru-ann/.git", "gru-ann/a", "gru-bo-2/.git"], {"ann": 2, "bo-2": 1}),
         (["source/ps1/a", "submitted/ann/ps1/a", "autograded/ann/ps1/a"], {"ann": 1}),
-        ([f"Ann Roe - {L3}", f"{L4} (1) ann_roe", "bo"], {"ann_roe": 2, "bo": 1}),
-        ([f"ann_{L3}", f"ann_{L3}_backup", "bo.pdf", "README.md"], {"ann": 2, "bo": 1}),
-        ([f"ann/week 1/{L3}", f"ann/week 2/{L4}"], {"ann": 2}),
-        ([f"ann/{L3}", f"ann/{L3} (1)"], {"ann": 2}),
-        ([f"ann/{L3}", f"ann_{L4}", "bo/essay.pdf"], {"ann": 2, "bo": 1}),
+        ([f"Ann - {L3}", "Ann - scratch", "Bo - essay.pdf", "README.md"], {"Ann": 2, "Bo": 1}),
+        ([f"ann/week 1/{L3}", f"ann/week 2/{L4}", "bo/x"], {"ann": 2, "bo": 1}),
+        ([f"ann/{L3}", f"ann.zip/{L4}", "bo/essay.pdf"], {"ann": 2, "bo": 1}),
         ([f"ann/{L3}", f"Ann/{L3}"], {"ann": 1, "Ann": 1}),
-        ([f"ann/red/{L3}", f"ann/blue/{L3}", f"bo/{L3}"], {"ann": 2, "bo": 1}),
-        ([f"week 1/ann/{L3}", f"week 2/ann/{L4}", f"late/bo/{L3}"], {"ann": 2, "bo": 1}),
-        ([f"ann_{L3}.zip/a", f"ann_{L4}.zip/a", f"bo_{L3}.zip/a"], {"ann": 2, "bo": 1}),
-        ([f"ann/2027-01-09/{L3}", f"ann/2027-01-10/{L3}"], {"ann": 2}),
-        ([f"group 1/{L3}", f"group 2/{L3}"], {"group 1": 1, "group 2": 1}),
+        (["Friday Eze/memory", f"Section Man/{L3}"], {"Friday Eze": 1, "Section Man": 1}),
         ([f"export/new/{L3}", f"export/test/{L3}"], {"new": 1, "test": 1}),
-        (
-            [f"Copy of {L3}", f"{L3} (1)", f"bo {L3}"],
-            {f"?Copy of {L3}": 1, f"?{L3} (1)": 1, "bo": 1},
-        ),
-        ([f"class/{L3}", f"class/{L3}-1"], {f"?class/{L3}": 1, f"?class/{L3}-1": 1}),
-        (
-            [f"NLP/{L3}", f"NLP/Copy of {L3}", f"NLP/bo {L3}", f"NLP/cy {L3}"],
-            {f"?NLP/{L3}": 1, f"?NLP/Copy of {L3}": 1, "bo": 1, "cy": 1},
-        ),
     ],
 )
 def test_students_are_found(paths, students):
-    assert students_in(*paths) == students
+    assert students_in(paths) == students
 
 
-def test_a_folder_that_may_hold_two_people_gets_a_note():
-    paths = [("Roe", "ann", "a.ipynb"), ("Roe", "bo", "a.ipynb"), ("cy", "a.ipynb")]
-    notes = {s.name: s.notes for s in find_students(list(map(File, paths))).students}
-    assert notes["cy"] == [] and "ann and bo are taken as one student's" in notes["Roe"][0]
+@pytest.mark.parametrize(
+    ("paths", "said", "site", "students"),
+    [
+        (["ann_1_5_a", "stray"], "'stray.ipynb' is not", "canvas", {"ann": 1, "?stray": 1}),
+        (["A/al_1_5_x", "A/bo_2_6_x", "B/x"], "give --site canvas or", "folders", {"A": 2, "B": 1}),
+        ([f"ann/{L3}", L3], "fits no layout", "folders", {"ann": 1, f"?{L3}": 1}),
+        (["cs_101_2027_ann", "cs_101_2027_bo"], "fits no layout", None, None),
+        ([f"{L3} - Ann", f"{L3} - Bo"], "fits no layout", None, None),
+        (["Homework - Ann", "Homework - Bo"], "fits no layout", None, None),
+        (["Week 1 - Ann", "Week 1 - Bo", "Week 2 - Ann"], "fits no layout", None, None),
+        ([f"class/ann_{L3}", f"class/bo_{L3}"], "may be several people's", None, None),
+        (
+            [f"A/ann/{L3}", f"A/bo/{L3}", f"B/ann/{L3}"],
+            "'A' holds the same exercises twice",
+            "sections",
+            {"ann A": 1, "ann B": 1, "bo": 1},
+        ),
+        (
+            [f"A/Al - {L3}", f"A/Bo - {L3}", f"B/Cy - {L3}"],
+            "--site loose",
+            "loose",
+            {"Al": 1, "Bo": 1, "Cy": 1},
+        ),
+        (
+            ["submitted/Al/ps/x_1_5_a", "submitted/Bo/ps/x_1_6_a"],
+            "more than one site",
+            "nbgrader",
+            {"Al": 1, "Bo": 1},
+        ),
+    ],
+)
+def test_where_no_layout_fits_or_two_do_the_teacher_is_asked(paths, said, site, students):
+    with pytest.raises(UserError, match=said):
+        students_in(paths)
+    if site:
+        assert students_in(paths, site) == students
 
 
 def found_in(tmp_path, files):
     (tmp_path / "scratch").mkdir(parents=True)
     listed = list_files(write(tmp_path / "export", files), tmp_path / "scratch")
-    return {student.name: student for student in find_students(listed).students}
+    return {student.name: student for student in find_students(listed, "export", contents).students}
 
 
-def test_what_notebooks_hold_tells_students_from_sections(tmp_path):
-    step, clip = "def lstm_step(", "def clip("
-    own = {"ann/red.ipynb": step, "ann/blue.ipynb": clip, "bo/x.ipynb": step, "bo/y.ipynb": clip}
-    assert set(found_in(tmp_path / "1", own)) == {"ann", "bo"}
-    assert set(found_in(tmp_path / "2", dict.fromkeys(own, step))) == {"red", "blue", "x", "y"}
+def test_a_file_with_a_classmates_name_gets_a_note(tmp_path):
+    files = ["roeann_1_5_Ann_Roe_03.ipynb", "poebo_2_6_Ann_Roe_03.ipynb", "loecy_3_7_03.ipynb"]
+    notes = {name: s.notes for name, s in found_in(tmp_path, dict.fromkeys(files, "")).items()}
+    assert notes == {
+        "roeann": [],
+        "poebo": ["Ann_Roe_03.ipynb bears a classmate's name"],
+        "loecy": [],
+    }
 
 
 def test_each_member_of_a_gradescope_group_has_a_row_and_ids_keep_their_zeros(tmp_path):
     listing = "submission_1:\n  :submitters:\n  - {':name': Al, ':sid': 010}\n  - {':name': No}"
     found = found_in(tmp_path, {"submission_metadata.yml": listing, "submission_1/a.ipynb": ""})
-    assert {name: student.ids for name, student in found.items()} == {"Al": ["010"], "No": []}
+    assert {name: student.id for name, student in found.items()} == {"Al": "010", "No": ""}
 
 
 def test_a_damaged_list_from_gradescope_is_refused(refusal, tmp_path):
@@ -189,24 +209,21 @@ def test_a_damaged_list_from_gradescope_is_refused(refusal, tmp_path):
 
 
 def test_blackboards_receipt_gives_the_name_and_the_username(tmp_path):
-    found = found_in(tmp_path, {f"On_gates_a_roe_{SENT}.txt": "Name: Ann Roe (a_roe)\nDate: ..."})
-    assert found["Ann Roe"].ids == ["a_roe"]
+    found = found_in(
+        tmp_path,
+        {
+            f"On_gates_a_roe_{SENT}.txt": "Name: Ann Roe (a_roe)\nDate: ...",
+            f"On_gates_a_roe_{SENT}_a.ipynb": "",
+        },
+    )
+    assert found["Ann Roe"].id == "a_roe"
 
 
-def test_zips_are_opened_in_scratch_and_count_once(tmp_path):
-    class_zip = zipped({"ann/a.ipynb": "1", "bo/a.ipynb": "2"})
+def test_zips_are_opened_in_scratch(tmp_path):
     nested = zipped({"in.zip": zipped({"../../a.ipynb": "3"}), "__MACOSX/._a.ipynb": ""})
-    files = {"all.zip": class_zip, "ann/a.ipynb": "1", "bo/a.ipynb": "2", "cy.zip": nested}
-    found = found_in(tmp_path, files)
-    texts = {name: [c.file.path.read_text() for c in s.claims] for name, s in found.items()}
-    assert texts == {"ann": ["1"], "bo": ["2"], "cy": ["3"]}
-    assert found["cy"].claims[0].file.path.is_relative_to(tmp_path / "scratch")
-
-
-def test_a_zip_is_not_lost_because_its_files_also_lie_loose(tmp_path):
-    files = {"ann.zip": zipped({f"{L3}.ipynb": "1"}), f"{L3}.ipynb": "1", "bo/a.ipynb": "2"}
-    found = found_in(tmp_path, files | {"bo.zip": zipped({"bo/a.ipynb": "3"})})
-    assert (len(found["ann"].claims), len(found["bo"].claims)) == (1, 2)
+    (upload,) = found_in(tmp_path, {"ann/a.ipynb": "1", "cy.zip": nested})["cy"].uploads
+    assert upload.file.path.read_text() == "3"
+    assert upload.file.path.is_relative_to(tmp_path / "scratch")
 
 
 def test_a_zip_that_is_too_large_or_damaged_still_has_a_row(tmp_path, monkeypatch):
@@ -215,8 +232,9 @@ def test_a_zip_that_is_too_large_or_damaged_still_has_a_row(tmp_path, monkeypatc
         "ann.zip": zipped({"a.ipynb": " " * 10**6 + "x"}),
         "bo.zip": b"PK",
         "cy.zip": zipped({}),
+        "di/a.ipynb": "",
     }
-    problems = {name: s.claims[0].file.problem for name, s in found_in(tmp_path, files).items()}
+    problems = {name: s.uploads[0].file.problem for name, s in found_in(tmp_path, files).items()}
     assert "limit of 1 MB" in problems["ann"] and "damaged" in problems["bo"] and "cy" in problems
     assert not [path for path in (tmp_path / "scratch").rglob("*") if path.is_file()]
 

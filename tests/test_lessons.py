@@ -16,7 +16,7 @@ SOURCES = sorted((Path(__file__).parents[1] / "tutorials" / "source").glob("*.md
 
 
 def cells_of(source):
-    code = re.findall(r"```python\n(.*?)```", source.read_text(encoding="utf-8"), re.DOTALL)
+    code = re.findall(r"```python[^\n]*\n(.*?)```", source.read_text(encoding="utf-8"), re.DOTALL)
     return [re.sub(r"(?m)^%.*", "", cell) for cell in code]
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import lstm_da
-from lstm_da import listener
 from lstm_da.corpus.sentences import CUT, NO_CUT, OPEN, settled_cuts
 from lstm_da.corpus.tokens import tokenise
 from lstm_da.files import DATA
+from lstm_da.tagging import listener
 
 MODEL = lstm_da.load()
 FLUENT = [line.split(": ", 1) for line in (DATA / "fluent.txt").read_text().splitlines()]

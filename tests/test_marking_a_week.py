@@ -4,17 +4,18 @@ import re
 from pathlib import Path
 
 import pytest
-from handed_in import CLIP, RIGHT, TUTORIALS, WRONG, notebook, rows_in, totals_in, write
+from handed_in import CLIP, RIGHT, TUTORIALS, WRONG, cells_of, notebook, rows_in, totals_in, write
 
 from lstm_da.course import add_exercises, check
 from lstm_da.course.exercises import EXERCISES
-from lstm_da.course.grading.export import File
-from lstm_da.course.grading.feedback import page_names
-from lstm_da.course.grading.matching import match
-from lstm_da.course.grading.roster import read_roster
-from lstm_da.course.grading.submissions import find_students
+from lstm_da.grading.export import File
+from lstm_da.grading.feedback import page_names
+from lstm_da.grading.matching import match
+from lstm_da.grading.roster import read_roster
+from lstm_da.grading.students import find_students
 
-GOOD, BAD = notebook(RIGHT), notebook(WRONG)
+BLANK = [cell for cell in cells_of(6) if not cell.startswith(CLIP)]
+GOOD, BAD = notebook(RIGHT, *BLANK), notebook(WRONG, *BLANK)
 CANVAS = """Student,ID,SIS Login ID,Quiz (11),Gates (12),Current Score
 ,,,,Manual Posting,
     Points Possible,,,5.00,7.00,(read only)
@@ -30,6 +31,7 @@ Ann;Roe;8;aroe@example.org;-;-
 Ann;Roe;9;aroe2@example.org;-;-
 Bo;Lee;10;blee@example.org;-;-
 """
+GROUPS = "Identifier,Full name,Group,Grade\nP 1,Al,Red,\nP 2,Bo,Blue,\nP 3,Cy,Blue,\n"
 WORKSHEET = """Identifier,Full name,Grade,Maximum Grade
 Participant 7,Al,,6
 Participant 8,Al,,6
@@ -38,17 +40,17 @@ Participant 8,Al,,6
 
 @pytest.fixture(autouse=True)
 def in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(write(tmp_path, {"one/ann/a.ipynb": GOOD, "none/ann/a.pdf": "x"}))
+    monkeypatch.chdir(write(tmp_path, {"one/ann/a.ipynb": GOOD, "none/ann/a.ipynb": BAD}))
 
 
 def test_only_the_chosen_lessons_are_marked_and_by_their_weights(cli):
     write(Path(), {"w.csv": "Week 4\nExercise;Weight\nclip;2,5\nlstm;9\n\ndropout;0\n"})
     row = rows_in(cli("grade", "one", "--lessons", 6, 7, "--weights", "w.csv").out)["ann"]
-    chosen = [name for name, exercise in EXERCISES.items() if exercise.lesson in (6, 7)]
+    chosen = [name for name, exercise in EXERCISES.items() if exercise.lesson == 6]
     assert list(row) == ["student", "total", *chosen, "notes", "id"]
     assert row["total"] == "2.5"
     assert totals_in(cli("grade", "one", "--lessons", 6, "--out-of", 10).out) == {"ann": 1.43}
-    assert totals_in(cli("grade", "one", "--lessons", 3).out) == {"ann": 0}
+    assert "no notebook contains any exercise" in cli("grade", "one", "--lessons", 3).err
 
 
 @pytest.mark.parametrize(
@@ -59,6 +61,7 @@ def test_only_the_chosen_lessons_are_marked_and_by_their_weights(cli):
         ("--weights", "exercise;weight\nclip;1,000", "line 2: the weight '1,000' is not"),
         ("--weights", "exercise,weight\nclip,1\nclip,2", "line 3: clip has another weight"),
         ("--roster", "name,mark\nAnn,1", "line 1: no header row of a gradebook"),
+        ("--roster", "Vorname;Nachname\nAnn;Roe", "line 1: no header row"),
         ("--roster", "Student,ID\nRoe, Ann,101", "line 2: 3 cells"),
         ("--roster", "Student,ID", "line 1: there is no student"),
         ("--exercises", "x = 1\ny = z", "line 2: NameError"),
@@ -80,11 +83,20 @@ def test_each_page_has_its_own_students_verdicts_as_text(cli):
     write(Path("in"), {"ann/a.ipynb": BAD, "b&o/a.ipynb": shouting})
     assert cli("grade", "in", "--lessons", 6, "--feedback", "in/pages").status == 0
     ann, bo = (Path("in/pages", name).read_text("utf-8") for name in ("ann.html", "b_o.html"))
-    for said in ("0 of 7", "✗ clip: only from above", "as dangerous as", "gradient = [["):
+    for said in (
+        "0 of 7",
+        "✗ clip: only from above",
+        "as dangerous as",
+        "gradient = [[",
+        "Came:",
+        "Expected:",
+        'hint("clip")',
+        "Put your code in place",
+    ):
         assert said in ann
     assert "&lt;script&gt;" in bo and "<script>" not in bo and "<h1>b&amp;o" in bo
     assert "ValueError" not in ann and "only from above" not in bo
-    again = cli("grade", "in", "--lessons", 3, "--feedback", "in/pages")
+    again = cli("grade", "in", "--out-of", 3, "--feedback", "in/pages")
     assert again.status == 0 and set(rows_in(again.out)) == {"ann", "b&o"}
 
 
@@ -107,10 +119,15 @@ def test_the_canvas_gradebook_comes_back_with_one_column_filled_in(cli):
     write(Path(), {"r.csv": CANVAS})
     options = ["--roster", "r.csv", "--gradebook", "g.csv", "--column", "gates"]
     status, out, err = cli("grade", "in", "--lessons", 6, *options)
-    expected = CANVAS.replace("4.50,,", "4.50,0,").replace("-1,3", "-1,1").replace("=Di", "'=Di")
+    expected = CANVAS.replace("4.50,,", "4.50,0,")
     assert status == 0
-    assert Path("g.csv").read_text("utf-8-sig") == expected
-    assert re.findall("Sent nothing: (.*)", err) == ["'=Di' 105"]
+    assert Path("g.csv").read_bytes() == expected.encode()
+    assert "'Roe, Ann' has '3', and we make it 1" in err and "'Ng, Cy' has 'EX'" in err
+    assert "Has no work under this name: '=Di' 105" in err and "Sent nothing" not in err
+
+    cli("grade", "in", "--lessons", 6, *options, "--force", "--feedback", "pages")
+    assert Path("g.csv").read_text() == expected.replace("-1,3", "-1,1")
+    assert "<h1>Ng, Cy</h1>" in Path("pages/ngcy.html").read_text("utf-8")
     assert "matches no one person" in rows_in(out)["di"]["notes"]
 
 
@@ -118,10 +135,11 @@ def test_the_moodle_gradebook_gets_no_guess_between_namesakes(cli):
     folders = ["Zoe Ng_8_assignsubmission_file", "Ann Roe_9_assignsubmission_file"]
     write(Path("in"), {f"{folder}/a.ipynb": GOOD for folder in folders})
     write(Path(), {"r.csv": MOODLE.encode("cp1252")})
-    options = ["--roster", "r.csv", "--gradebook", "r.csv", "--out-of", 3.5]
-    err = cli("grade", "in", "--lessons", 6, *options).err
+    options = ["--roster", "r.csv", "--gradebook", "r.csv", "--force"]
+    assert "give --out-of" in cli("grade", "in", *options).err
+    err = cli("grade", "in", "--out-of", 3.5, *options).err
     assert Path("r.csv").read_text("utf-8-sig") == MOODLE.replace("-;1,50", "0,5;1,50")
-    assert re.findall("Sent nothing: (.*)", err) == ["'Bo Lee'"]
+    assert re.findall("under this name: (.*)", err) == ["'Bo Lee'"]
 
 
 @pytest.mark.parametrize(
@@ -131,12 +149,50 @@ def test_the_moodle_gradebook_gets_no_guess_between_namesakes(cli):
         (MOODLE, ["aroe2/a", "Lee, Bo/a", "7/a"], [1, 3, 4]),
         (CANVAS, ["T_aroe2_attempt_2027-01-01-10-00-00_a"], [4]),
         (CANVAS, ["Bo Ng/a", "bng/a", "Cy Ng/a"], [6]),
+        (CANVAS, ["ng_bo103_question_4_501_a", "ng_cy104_question_4_502_a"], [5, 6]),
+        (CANVAS, ["user_103_question_4_501_a"], []),  # this could be user_1, with the id 03
+        (WORKSHEET, ["Team Red_8_assignsubmission_file/a"], []),
+        (WORKSHEET, ["Team Red-Al_8_assignsubmission_file/a"], [2]),
+        (GROUPS, ["Blue-_1_assignsubmission_file/a"], [2, 3]),
     ],
 )
 def test_students_are_matched_by_id_login_or_name(roster, paths, rows):
-    found = find_students([File(tuple(f"{path}.ipynb".split("/"))) for path in paths])
-    people, _ = match(found, read_roster(write(Path(), {"r.csv": roster}) / "r.csv"))
-    assert sorted(person.row for person in people.values()) == rows
+    files = [File(tuple(f"{path}.ipynb".split("/"))) for path in paths]
+    found = find_students(files, "export", lambda file: set())
+    matches = match(found, read_roster(write(Path(), {"r.csv": roster}) / "r.csv"))
+    assert sorted(person.row for its in matches.people.values() for person in its) == rows
+
+
+def test_the_other_members_of_a_canvas_group_are_not_said_to_have_sent_nothing(cli):
+    write(Path(), {"r.csv": CANVAS, "in/teamred_101_501_a.ipynb": GOOD})
+    _, out, err = cli("grade", "in", "--roster", "r.csv")
+    assert "if it is a group's" in rows_in(out)["teamred"]["notes"] and "Sent nothing" not in err
+    Path("in/teamred_101_501_a.ipynb").rename("in/roeann_101_501_a.ipynb")
+    assert "Sent nothing: 'Ng, Bo' 103" in cli("grade", "in", "--roster", "r.csv").err
+
+
+def test_anonymous_work_goes_into_no_gradebook(cli):
+    write(Path(), {"r.csv": CANVAS, "in/anon_aB3xZ_501_a.ipynb": GOOD})
+    options = "--roster", "r.csv", "--gradebook", "g.csv", "--column", "gates"
+    assert "anonymous marking" in cli("grade", "in", *options).err
+    assert not Path("g.csv").exists()
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff", "Week 3\r\n\r\n"])
+def test_all_but_the_marks_goes_back_as_it_came(start, cli):
+    roster = start + 'Student,ID,Notes,Gates (1)\r\nann,7,+2 days,{}\r\n\r\n"B, o",8,=A1\r\n'
+    write(Path(), {"r.csv": roster.format("")})
+    cli("grade", "one", "--roster", "r.csv", "--gradebook", "g.csv")
+    assert Path("g.csv").read_bytes() == roster.format(1).encode()
+
+
+def test_an_annotated_table_of_marks_is_replaced_only_with_force(cli):
+    cli("grade", "one", "--out", "m.csv")
+    Path("m.csv").write_bytes(annotated := Path("m.csv").read_bytes() + b"ask Ann\n")
+    status, _, err = cli("grade", "one", "--out", "m.csv")
+    assert (status, Path("m.csv").read_bytes()) == (1, annotated) and "--force" in err
+    assert cli("grade", "one", "--out", "m.csv", "--force").status == 0
+    assert b"ask Ann" not in Path("m.csv").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -144,12 +200,13 @@ def test_students_are_matched_by_id_login_or_name(roster, paths, rows):
     [
         (CANVAS, [], "choose one of 'Quiz (11)', 'Gates (12)' with --column"),
         (CANVAS, ["--column", "Quiz", "--lessons", 6], "is out of 5, and the marks are out of 7"),
-        (WORKSHEET, ["--lessons", 3], "--out-of 6"),
+        (WORKSHEET, [], "--out-of 6"),
     ],
 )
-def test_marks_go_into_no_column_that_may_be_the_wrong_one(roster, options, said, refusal):
+def test_marks_go_into_no_column_that_may_be_the_wrong_one(roster, options, said, cli):
     write(Path(), {"r.csv": roster})
-    assert said in refusal("grade", "one", "--roster", "r.csv", "--gradebook", "g.csv", *options)
+    assert said in cli("grade", "one", "--roster", "r.csv", "--gradebook", "g.csv", *options).err
+    assert not Path("g.csv").exists()
 
 
 def test_the_example_in_the_guide_works_for_check_and_for_grade(cli, monkeypatch):
@@ -197,7 +254,7 @@ def test_no_output_replaces_a_file_of_another_kind(cli, refusal):
     assert "is not a gradebook" in refusal(
         "grade", "one", "--roster", "r.csv", "--gradebook", "m.csv"
     )
-    assert "is not a page of feedback" in refusal("grade", "one", "--feedback", "pages")
+    assert "is not a page of feedback" in cli("grade", "one", "--feedback", "pages").err
 
 
 def test_marks_that_cannot_be_written_are_kept(cli, monkeypatch):
@@ -206,8 +263,8 @@ def test_marks_that_cannot_be_written_are_kept(cli, monkeypatch):
 
     cli("grade", "none", "--out", "m.csv")
     monkeypatch.setattr(Path, "replace", locked)
-    status, _, err = cli("grade", "one", "--out", "m.csv")
-    kept = Path(re.search("It is kept as (.*)", err)[1])
+    status, _, err = cli("grade", "one", "--out", "m.csv", "--force")
+    kept = Path(re.search("one is kept as (.*)", err)[1])
     assert status == 1
     assert totals_in(kept.read_text("utf-8")) == {"ann": 1}
     assert totals_in(Path("m.csv").read_text("utf-8")) == {"ann": 0}

@@ -6,7 +6,6 @@ from autograd import grad
 from conftest import DESIGNS
 
 from lstm_da.corpus.vocabulary import build_vocabulary
-from lstm_da.tagging.model import Model
 from lstm_da.models import cascade
 from lstm_da.models.classifier import history_windows
 from lstm_da.models.sharing import classifier_of, tagger_of
@@ -14,10 +13,10 @@ from lstm_da.models.tagger import cut_turns
 from lstm_da.nn.layers import no_dropout, softmax
 from lstm_da.saving.weights import load_weights
 from lstm_da.selfcheck import TINY, tiny_problem
+from lstm_da.tagging.model import Model
 from lstm_da.training.batches import encode, make_batch
 from lstm_da.training.loop import train_step
 from lstm_da.training.optimisers import Momentum
-from lstm_da.training.sparse import UsedRows
 
 
 def what_is_shared(weights, design):
@@ -37,7 +36,7 @@ def test_sharing_survives_update_save_and_load(model, shared, small, tmp_path):
     assert what_is_shared(weights, design) == shared
 
     batch = make_batch(encode(small.train, vocabulary), np.arange(8), design.history)
-    train_step(UsedRows(Momentum(weights, 0.1)), design, TINY, batch, no_dropout)
+    train_step(Momentum(weights, 0.1), design, TINY, batch, no_dropout)
     assert all((weights[name] != before[name]).any() for name in weights)
     assert what_is_shared(weights, design) == shared
 

@@ -9,9 +9,9 @@ import pytest
 from mutants import mutants, right_answers
 
 from lstm_da.course import check
-from lstm_da.course.diagnosis import Version
+from lstm_da.course.checking.diagnosis import Version
+from lstm_da.course.checking.timing import time_limit
 from lstm_da.course.exercises import EXERCISES
-from lstm_da.course.timing import time_limit
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # mutants do all sorts of things
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent_mutants.toml").read_text("utf-8"))

@@ -12,19 +12,21 @@ from conftest import PROJECTS
 
 import lstm_da
 from lstm_da.errors import UserError
+from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.grid import compare
+from lstm_da.experiments.own_code import as_cell
 from lstm_da.experiments.plots import learning_curves
 from lstm_da.experiments.tables import report
-from lstm_da.models import cascade
+from lstm_da.models import cascade, single_step
 from lstm_da.models.classifier import classify, encode_sentences
 from lstm_da.models.inputs import Sequences
 from lstm_da.models.sharing import SHARING, classifier_of, tagger_of
 from lstm_da.models.tagger import cut_turns, end_labels, tag_words
 from lstm_da.nn.bilstm import Layer, new_layer, run_layers
 from lstm_da.nn.by_hand import by_hand
-from lstm_da.nn.cells import as_cell
 from lstm_da.nn.layers import cross_entropy, softmax
-from lstm_da.selfcheck import TINY, check_design, try_out
+from lstm_da.selfcheck import TINY, VOCABULARY, check_design, tiny_problem, try_out
+from lstm_da.tagging.model import Model
 from lstm_da.training.dataset import prepare
 from lstm_da.training.loop import train
 
@@ -76,10 +78,10 @@ def test_files_go_through_workers_to_tables_verdicts_plots_and_weights(
     corpus = "--corpus", small_folder
     status, out, _ = cli(
         *("compare", *corpus, "--epochs", 1, "--seeds", 2, "--jobs", 2, "--out", tmp_path),
-        *("--models", 2, MODEL_4, "--cell", "rnn", GRU, "--conversations", 1),
+        *("--models", 2, MODEL_4, "--cell", "rnn", GRU, "--conversations", 1, "--all-pairs"),
     )
     assert status == 0
-    assert "Model 2, rnn − model4, gru" in out
+    assert "model4, gru − Model 2, rnn" in out
     assert (tmp_path / "curves.png").exists()
     runs = json.loads((tmp_path / "results.json").read_text())["runs"]
     found = {(run["model"], run["cell"], run["seed"]): run for run in runs}
@@ -105,24 +107,6 @@ def test_opening_weights_runs_no_file_that_they_name(cli, small_folder, tmp_path
         lstm_da.load("m.npz")
     assert not (tmp_path / "ran").exists()
     assert lstm_da.load("m.npz", cell="leaky.py").tag([("A", "hello there")])
-
-
-def test_editing_a_file_retrains_its_runs_alone(small, recipe, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def compared(source, **options):
-        (tmp_path / "leaky.py").write_text(source)
-        cells = ["rnn", "leaky.py"]
-        return compare(small, recipe, models=["3"], cells=cells, seeds=1, jobs=1, **options)
-
-    (first, folder), (same, same_folder) = compared(LEAKY), compared("# Leaky.\n" + LEAKY)
-    assert (same, same_folder) == (first, folder)
-    edited, new_folder = compared(LEAKY.replace("0.5", "0.7"))
-    assert new_folder != folder
-    assert [a == b for a, b in zip(first["runs"], edited["runs"], strict=True)] == [False, True]
-    assert "Reused 1 of 2" in capsys.readouterr().err
-    with pytest.raises(UserError, match="cell leaky that other code made"):
-        compared(LEAKY, out=new_folder)
 
 
 def test_notebook_objects_travel_to_workers_and_a_changed_helper_is_noticed(
@@ -161,8 +145,9 @@ class Louder:
     assert "| Louder, Mine " in report(apart)
 
     exec("def squash(z): return anp.sin(z)", notebook)
-    with pytest.raises(UserError, match="other code"):
-        compare(small, recipe, out=tmp_path / "a", **options)
+    again, _ = compare(small, recipe, out=tmp_path / "a", jobs=1, **options | {"seeds": 1})
+    assert again["runs"][0]["curve"] != apart["runs"][0]["curve"]
+    assert read_results(tmp_path / "a")["runs"] == again["runs"]  # and no seed of the old code
 
 
 def test_a_new_row_of_the_sharing_table_trains_as_the_example_does(
@@ -261,3 +246,62 @@ def test_a_crf_tagger_fits(small, recipe):
     weights = train(prepare(one_call, recipe), recipe.design(Crf), recipe).weights
     (stay, _), (_, end_again) = weights["crf.transitions"]
     assert stay > 0 > end_again
+
+
+def test_the_peephole_lstm_is_the_textbooks_and_so_is_its_gradient():
+    rng, cell = np.random.default_rng(0), as_cell(PROJECTS / "peephole.py")
+    arrays = [rng.normal(size=array.shape) for array in new_layer(rng, 3, 2, 1, cell)]
+    x, dy = rng.normal(size=(8, 3)), rng.normal(size=(8, 2))
+
+    def textbook(W, U, b):
+        biases, (pi, pf, po), hs = b[0, :8], anp.split(b[0, 8:], 3), []
+        for t in range(8):
+            if t in (0, 3, 4):
+                h = c = np.zeros(2)
+            i, f, o, g = anp.split(x[t] @ W[0] + h @ U[0] + biases, 4)
+            c = c / (1 + anp.exp(-f - pf * c)) + anp.tanh(g) / (1 + anp.exp(-i - pi * c))
+            hs.append(h := anp.tanh(c) / (1 + anp.exp(-o - po * c)))
+        return anp.stack(hs)
+
+    def ours(*layer):
+        return run_layers([Layer(*layer)], x, np.array([3, 1, 4]), cell=cell)
+
+    np.testing.assert_allclose(ours(*arrays), textbook(*arrays), atol=1e-12)
+    found, wanted = (grad(lambda a, f=f: anp.sum(f(*a) * dy))(arrays) for f in (ours, textbook))
+    for a, b in zip(found, wanted, strict=True):
+        np.testing.assert_allclose(a, b, atol=1e-12)
+
+
+def test_two_factors_is_the_single_steps_loss_for_other_logits():
+    design = TINY.design(PROJECTS / "two_factors.py")
+    weights, batch = tiny_problem(design)
+    logits = tag_words(tagger_of(weights, design), batch.turns)
+    inside = 1 / (1 + np.exp(-logits[:, :1]))
+    log_p = np.log(np.hstack([inside, (1 - inside) * softmax(logits[:, 1:])]))
+    labels = single_step.combined_labels(batch.segment_lengths, batch.acts)
+
+    losses = design.model.losses(weights, design, batch, lambda x: x)
+    loss = TINY.joint_loss(losses, design.model.per_act, len(batch.acts) / len(labels))
+    assert loss == pytest.approx(cross_entropy(log_p, labels))
+
+
+def test_summed_ends_cuts_where_no_one_end_is_likeliest():
+    for model, segments in [("single-step", 3), (PROJECTS / "summed_ends.py", 8)]:
+        weights, batch = tiny_problem(design := TINY.design(model))
+        weights["tagger.output.W"] *= 0
+        weights["tagger.output.b"] = np.log([0.4, 0.2, 0.2, 0.2])
+        assert len(design.model.predict(weights, design, batch.turns, None)[0]) == segments
+
+
+@pytest.mark.parametrize("edit", [("0.5", "0.51"), ("anp.tanh", "anp.log")])
+def test_weights_refuse_an_edited_cell_but_not_a_new_comment(edit, tmp_path):
+    cell, saved = tmp_path / "leaky.py", tmp_path / "m.npz"
+    cell.write_text(LEAKY)
+    design = TINY.design("1", cell=cell)
+    Model(tiny_problem(design)[0], design, VOCABULARY, {}).save(saved)
+    cell.write_text("# Leaky.\n" + LEAKY.replace("xW + hU", "hU + xW"))
+    assert lstm_da.load(saved, cell=cell).tag([("A", "hello")])
+
+    cell.write_text(LEAKY.replace(*edit))
+    with np.errstate(all="ignore"), pytest.raises(UserError, match="its code has changed"):
+        lstm_da.load(saved, cell=cell)

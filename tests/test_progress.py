@@ -3,15 +3,12 @@
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from handed_in import (
     CLIP,
-    EVERY_LESSON,
     RIGHT,
     WRONG,
-    cells_of,
     exercises_of,
     lesson_file,
     notebook,
@@ -20,10 +17,9 @@ from handed_in import (
     write,
 )
 
-from lstm_da.course import progress
-from lstm_da.course.checker import Verdict
+from lstm_da.course import hints, progress, session
+from lstm_da.course.checking.verdict import Verdict
 from lstm_da.course.exercises import EXERCISES
-from lstm_da.course.grading import session
 from lstm_da.course.progress import Progress
 
 CHECK, STUB = "check(clip)", CLIP + "raise NotImplementedError"
@@ -37,8 +33,7 @@ def after(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(*cells):
-        shell = SimpleNamespace(history_manager=SimpleNamespace(input_hist_raw=["", *cells]))
-        monkeypatch.setattr(session, "get_ipython", lambda: shell)
+        monkeypatch.setattr(session, "_history", lambda: ["", *cells])
         return {verdict.exercise: verdict.outcome for verdict in progress().verdicts}
 
     return run
@@ -73,12 +68,10 @@ def test_the_saved_notebook_supplies_only_what_has_not_been_tried_since(after):
     assert after().keys() == EXERCISES.keys()
 
 
-@pytest.mark.parametrize("lesson", EVERY_LESSON)
-def test_each_worked_lesson_passes_in_its_own_folder_and_nowhere_else(lesson, after, monkeypatch):
-    cells, names = cells_of(lesson, worked=True), exercises_of(lesson)
-    assert after(*cells) == dict.fromkeys(names, "our worked solution")
-    monkeypatch.chdir(lesson_file(lesson, worked=True).parent)
-    assert after(*cells) == dict.fromkeys(names, "passed")
+def test_asking_for_progress_uses_up_no_hint(after):
+    hints._asked.clear()
+    after("from lstm_da.course import hint", "hint('next_rate')", STUB, CHECK)
+    assert not hints._asked["next_rate"]
 
 
 def test_it_shows_nothing_that_an_answer_prints(after, capsys):
@@ -96,7 +89,7 @@ def test_the_command_agrees_with_grade(cli, tmp_path):
     six = [WRONG if cell.startswith("def clip") else cell for cell in solved(6)]
     files = {"02_gradients.ipynb": notebook("from lib.more import *", *solved(2))}
     files |= {"06_tagger.ipynb": notebook("from lib.more import *", *six), "lib/more.py": "k = 1"}
-    files |= {"07_context.ipynb": notebook(*cells_of(7, worked=True))}
+    files |= {"07_context.ipynb": lesson_file(7, worked=True).read_bytes()}
     files |= {"solutions/01_dialog_acts.ipynb": lesson_file(1, worked=True).read_bytes()}
     status, out, err = cli("progress", write(tmp_path / "ann" / "tutorials", files).parent)
     row = rows_in(cli("grade", tmp_path).out)["ann"]

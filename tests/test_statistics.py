@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 
 from lstm_da.experiments.folder import read_results
-from lstm_da.experiments.statistics import best_history_runs, difference, paired_bootstrap
-from lstm_da.experiments.tables import caption, in_words
+from lstm_da.experiments.statistics import (
+    Difference,
+    best_history_runs,
+    difference,
+    mean_and_spread,
+    paired_bootstrap,
+)
+from lstm_da.experiments.tables import caption, difference_table, in_words, report
 from lstm_da.files import DATA
 
 WORDS = np.full(20, 1000)
@@ -83,7 +89,41 @@ def test_the_history_is_chosen_on_dev():
 
 
 def test_the_caption_claims_no_seeds_that_a_model_lacks():
-    results = read_results(DATA / "results" / "quick")
-    assert "over 5 seeds" in caption(results)
+    results = read_results(DATA / "results" / "paper")
+    assert "over 3 seeds" in caption(results)
     fewer = [run for run in results["runs"] if run["model"] != "2" or run["seed"] < 2]
-    assert "over 2 to 5 seeds" in caption(results | {"runs": fewer})
+    assert "over 2 to 3 seeds" in caption(results | {"runs": fewer})
+
+
+@pytest.mark.parametrize(
+    ("name", "points", "winner"),
+    [
+        ("accuracy", 2, "a"),
+        ("accuracy", -2, "b"),
+        ("strict.joint", 2, "b"),
+        ("strict.joint", -2, "a"),
+    ],
+)
+def test_more_accuracy_and_less_error_win(name, points, winner):
+    gap = Difference(points, (points - 1, points + 1))
+    assert in_words(gap, name, "a", "b")[2] == f"{winner} is better"
+
+
+def test_the_spread_is_the_sample_standard_deviation():
+    seeds = [{"accuracy": value} for value in (1, 2, 6)]
+    assert mean_and_spread(seeds, "accuracy") == pytest.approx((3, 7**0.5))
+    assert mean_and_spread(seeds[:1], "accuracy") == (1, None)
+
+
+def test_each_system_is_compared_with_the_first_unless_all_pairs_are_asked_for():
+    results = read_results(DATA / "results" / "paper")
+    rows = difference_table(results)[1:]
+    pairs = ["Model 2 − Model 1", "Model 3 − Model 1", "single-step − Model 1"]
+    assert list(dict.fromkeys(row[0] for row in rows)) == pairs
+    assert rows[-1][2].startswith("+") and rows[-1][4] == "Model 1 is better"
+    assert len({row[0] for row in difference_table(results, all_pairs=True)[1:]}) == 6
+
+
+def test_a_model_that_was_still_improving_is_named():
+    results = read_results(DATA / "results" / "paper")
+    assert "the best in every seed for: single-step. " in report(results)

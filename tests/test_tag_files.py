@@ -3,8 +3,8 @@
 import csv
 import io
 import json
-import os
 import re
+import shutil
 import sys
 
 import pytest
@@ -154,26 +154,38 @@ def test_out_takes_its_format_from_the_ending(options, start, cli, folder):
     assert (folder / options[0]).read_text("utf-8").startswith(start)
 
 
-def test_out_replaces_only_its_own_unchanged_result(cli, refusal, folder):
+def test_out_accepts_a_copy_of_its_result_and_no_other_format(cli, refusal, folder):
     out = folder / "out.csv"
     cli("tag", "talk.txt", "--out", out)
-    (folder / "talk.txt").write_text("Ann: Something new.")
-    assert cli("tag", "talk.txt", "--out", out).status == 0
-    assert "Something new" in out.read_text("utf-8")
-    assert "may hold your work" in refusal("tag", "talk.txt", "--out", out, "--format", "html")
+    shutil.copy(out, copy := folder / "copy.csv")
+    assert cli("tag", "talk.txt", "--out", copy).status == 0  # it would not change
+    assert "is not tagged html" in refusal("tag", "talk.txt", "--out", out, "--format", "html")
 
-    before, corrected = out.stat(), out.read_bytes().replace(b'"sd"', b'"sv"')
-    out.write_bytes(corrected)
-    os.utime(out, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert "may hold your work" in refusal("tag", "talk.txt", "--out", out)
-    assert out.read_bytes() == corrected
+
+@pytest.mark.parametrize("ending", ["csv", "txt", "jsonl"])
+def test_an_output_that_would_change_needs_force(ending, cli, folder):
+    out = folder / f"out.{ending}"
+    cli("tag", "talk.txt", "--out", out)
+    fresh = out.read_bytes()
+    out.write_bytes(edited := fresh + b"my note\n")
+    status, _, err = cli("tag", "talk.txt", "--out", out)
+    assert (status, out.read_bytes()) == (1, edited) and "--force" in err
+    assert cli("tag", "talk.txt", "--out", out, "--force").status == 0
+    assert out.read_bytes() == fresh
+
+
+def test_a_page_replaces_an_earlier_page(cli, folder):
+    cli("tag", "talk.txt", "--out", "o.html")
+    (folder / "talk.txt").write_text("Ann: Something new.")
+    assert cli("tag", "talk.txt", "--out", "o.html").status == 0
+    assert "Something new" in (folder / "o.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["talk.txt", "--out", "talk.txt"], "this is an input"),
-        ([".", "--out", "talk.txt"], "may hold your work"),
+        ([".", "--out", "talk.txt", "--force"], "is not tagged text"),
         (["talk.txt", "--out", "o.xlsx"], "or give --format"),
         (["talk.txt", "--out", "empty", "--format", "csv"], "is a folder"),
         (["talk.txt", "bad.srt", "--out", "o.csv"], "bad.srt, line 1"),

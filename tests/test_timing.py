@@ -3,8 +3,9 @@ import sys
 import other_solutions
 import pytest
 
-from lstm_da.course import check, checker, timing
-from lstm_da.training import optimisers
+from lstm_da.course import check
+from lstm_da.course.checking import checker, timing
+from lstm_da.course.exercises import EXERCISES
 
 
 @pytest.fixture(autouse=True, params=["timer", "no timer"])
@@ -48,9 +49,25 @@ def swallowing_twice(gradient, limit):
 @pytest.mark.parametrize("function", [plain, retrying, swallowing, swallowing_twice])
 def test_an_endless_loop_is_stopped(function, monkeypatch):
     monkeypatch.setattr(checker, "SECONDS", 0.05)
-    assert check(function, "clip").outcome == "does not finish"
+    verdict = check(function, "clip")
+    assert verdict.outcome == "does not finish"
+    assert "a loop that never ends" in verdict.advice and ", line " in verdict.advice
+
+
+def test_a_limit_waits_for_one_inside_it_and_then_goes_on(monkeypatch):
+    monkeypatch.setattr(checker, "SECONDS", 0.2)
+    outcomes = []
+
+    def cell():
+        outcomes.append(check(plain, "clip").outcome)
+        plain(None, 0)
+
+    with pytest.raises(timing.OutOfTime), timing.time_limit(0.1):
+        cell()
+    assert outcomes == ["does not finish"]
 
 
 def test_the_limit_changes_no_other_verdict():
     assert check(other_solutions.clip)
-    assert check(lambda *inputs: optimisers.clip(*inputs), "clip").outcome == "calls our answer"
+    ours = EXERCISES["clip"].solution
+    assert check(lambda *inputs: ours(*inputs), "clip").outcome == "calls our answer"

@@ -7,7 +7,7 @@ from lstm_da.errors import UserError
 from lstm_da.models import best, cascade
 from lstm_da.models.sharing import SHARING, tagger_of
 from lstm_da.models.tagger import end_labels, tag_words
-from lstm_da.nn.layers import SomeRows, embed, log_softmax, no_dropout
+from lstm_da.nn.layers import log_softmax, no_dropout
 from lstm_da.saving.checkpoint import restore_checkpoint, save_checkpoint
 from lstm_da.scoring import scores
 from lstm_da.training.batches import make_batch, shuffled_turns
@@ -16,7 +16,6 @@ from lstm_da.training.evaluation import evaluate, mean_losses
 from lstm_da.training.loop import begin, train, train_step
 from lstm_da.training.optimisers import Adam, Momentum
 from lstm_da.training.recipes import PAPER, QUICK
-from lstm_da.training.sparse import UsedRows
 
 
 @pytest.mark.parametrize("model", [*SHARING, "best"])
@@ -95,17 +94,16 @@ def test_steps_are_textbook_momentum_on_the_sum_of_all_cross_entropies(balance, 
         return -(of_words.sum() + balance * of_acts.sum()) / len(labels)
 
     first = begin(data, design, recipe).best
-    sparse, dense = ({n: w.astype(float) for n, w in first.items()} for _ in range(2))
-    rows, velocity = UsedRows(Momentum(sparse, rate=0.5)), dict.fromkeys(dense, 0)
+    ours, dense = ({n: w.astype(float) for n, w in first.items()} for _ in range(2))
+    optimiser, velocity = Momentum(ours, rate=0.5), dict.fromkeys(dense, 0)
     for turns in np.arange(24).reshape(8, 3):
         batch = make_batch(data.train, turns, design.history)
-        train_step(rows, design, recipe, batch, no_dropout)
+        train_step(optimiser, design, recipe, batch, no_dropout)
         for name, gradient in grad(loss)(dense, batch).items():
             velocity[name] = 0.9 * velocity[name] + np.clip(gradient, -0.01, 0.01)
             dense[name] -= 0.5 * velocity[name]
-    rows.catch_up()
     for name in dense:
-        np.testing.assert_allclose(sparse[name], dense[name], atol=1e-10)
+        np.testing.assert_allclose(ours[name], dense[name], atol=1e-10)
 
 
 def test_without_a_balance_the_means_are_added():
@@ -114,12 +112,64 @@ def test_without_a_balance_the_means_are_added():
     assert QUICK.joint_loss(losses, ["recognition"], 1 / 8) == 0.5
 
 
-def test_some_rows_answer_to_the_words_own_ids_and_to_no_others():
-    table = SomeRows(np.array([2, 7]), np.array([[20.0], [70.0]]))
-    assert embed(table, np.array([7, 2])).tolist() == table[[7, 2]].tolist() == [[70], [20]]
-    for absent in (0, 3, 8):
-        with pytest.raises(IndexError):
-            table[absent]
+def test_adam_goes_on_moving_a_word_that_the_batch_lacks(small, recipe):
+    data, design = prepare(small, recipe), recipe.design("single-step")
+    optimiser = begin(data, design, recipe).optimiser
+    first, second = (make_batch(data.train, np.arange(n, n + 3), 0) for n in (0, 3))
+    absent = np.setdiff1d(first.turns.ids, second.turns.ids)
+    train_step(optimiser, design, recipe, first, no_dropout)
+    before = optimiser.weights["tagger.embedding"][absent]
+    train_step(optimiser, design, recipe, second, no_dropout)
+    assert len(absent) and (optimiser.weights["tagger.embedding"][absent] != before).all()
+
+
+def watched_training(small, recipe):
+    """The batch of each step of a training, and what its dropout makes of ones."""
+    steps, model = [], recipe.design("single-step").model
+
+    def losses(weights, design, batch, drop):
+        if drop is not no_dropout:
+            steps.append((batch, drop(np.ones(4000, np.float32))))
+        return model.losses(weights, design, batch, drop)
+
+    data = prepare(small, recipe)
+    trained = train(data, recipe.design(model._replace(losses=losses)), recipe)
+    return steps, data, trained
+
+
+def test_training_drops_out_at_the_recipes_rate_with_a_new_mask_each_time(small, recipe):
+    steps, _, _ = watched_training(small, recipe._replace(dropout=0.3))
+    masks = np.array([mask for _, mask in steps])
+    assert (masks == 0).mean() == pytest.approx(0.3, abs=0.02)
+    assert masks.mean() == pytest.approx(1, abs=0.02)
+    assert len(np.unique(masks, axis=0)) == len(masks)
+
+
+def test_each_epoch_has_other_batches(small, recipe):
+    steps, _, _ = watched_training(small, recipe)
+    first, second = steps[0][0], steps[len(steps) // 2][0]
+    assert not np.array_equal(first.turns.ids, second.turns.ids)
+
+
+def test_a_small_corpus_gets_smaller_batches(small, recipe):
+    steps, data, _ = watched_training(small, recipe._replace(updates=20, epochs=1))
+    assert data.train.turns < 20 * recipe.batch
+    assert 20 <= len(steps) < 30
+    assert [QUICK.batch_size(turns) for turns in (5, 1339, 10_070)] == [1, 13, 48]
+    assert PAPER.batch_size(1339) == 32
+
+
+def test_the_curve_has_the_mean_training_loss(small, recipe):
+    recipe = recipe._replace(rate=0, dropout=0, epochs=1)
+    _, data, trained = watched_training(small, recipe)
+    whole = mean_losses(trained.weights, recipe.design("single-step"), data.train)
+    assert trained.curve[0]["train"] == pytest.approx(whole, rel=0.02)
+
+
+def test_runs_of_turns_stay_together_and_are_shuffled():
+    batches = shuffled_turns(800, 32, 8, np.random.default_rng(0))
+    pieces = [1 + np.count_nonzero(np.diff(batch) > 1) for batch in batches]
+    assert 3 < np.mean(pieces) < 4.2  # four runs to a batch, which are seldom neighbours
 
 
 def test_adam_against_figures_worked_out_on_paper():

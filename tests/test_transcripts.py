@@ -163,7 +163,7 @@ def test_scrolling_captions_give_each_word_once(turns_of):
         ("t.zip", "PK\3\4\24\0\0\0\10\0\0\0\1", "not a text file"),
         ("t.txt", '{"tickets": [{"price": 2}]}', "this is JSON, but not segments"),
         ("t.json", '[{"text": "a"}, {"text": ["b"]}]', "this is JSON, but not segments"),
-        ("t.json", "[" * 9000, "this is JSON, but not segments"),
+        ("t.json", "[" * 9000 + "]" * 9000, "this is JSON, but not segments"),
         ("t.jsonl", '{"text": "a"}\n{"text": "b}', "line 2: broken JSON"),
         ("t.txt", ";; a comment\nbus A ann 0.00 1.25 is it late", "this is NIST's STM"),
         ("t.txt", "bus 1 0.00 0.25 is 0.9", "this is NIST's STM, CTM"),

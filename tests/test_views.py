@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from lstm_da.corpus.acts import act_meanings, act_names
 from lstm_da.corpus.dialog import TaggedSegment
-from lstm_da.views.colours import KIND_OF
 from lstm_da.tagging.page import page
+from lstm_da.views.colours import KIND_OF
 from lstm_da.views.table import markdown
 
 

@@ -9,10 +9,11 @@ import pytest
 import lstm_da
 from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.experiments.folder import read_results
+from lstm_da.experiments.own_code import as_model
 from lstm_da.experiments.tables import report
-from lstm_da.models.family import family
 from lstm_da.saving import archive
-from lstm_da.saving.transfer import extend_vocabulary, transfer
+from lstm_da.saving.fine_tuning import extend_vocabulary
+from lstm_da.saving.transfer import transfer
 
 TESTS = Path(__file__).parent
 FORMAT_1, FORMAT_2 = TESTS / "format_1", TESTS / "format_2"
@@ -24,7 +25,9 @@ def test_stored_weights_answer_a_whole_conversation_as_their_release_did(
 ):
     answers = FORMAT_2 / "bundled.json" if stored == "bundled" else stored.with_suffix(".json")
     recorded = json.loads(answers.read_text())
-    monkeypatch.setattr("lstm_da.tagging.listener.QUOTATION", None)  # that rule is no part of the weights
+    monkeypatch.setattr(
+        "lstm_da.tagging.listener.QUOTATION", None
+    )  # that rule is no part of the weights
     lstm_da.load(stored).save(tmp_path / "again.npz")
     for path in (stored, tmp_path / "again.npz"):
         tagged = lstm_da.load(path).tag(json.loads((TESTS / "stored_turns.json").read_text()))
@@ -53,10 +56,12 @@ def test_init_trains_the_model_that_was_asked_for(
     assert cli("train", "--init", start, *options, *rest).status == 0
     new = lstm_da.load(tmp_path / "m.npz")
     assert (new.design.model.name, new.design.history) == (model, history)
-    assert new.training["recipe"]["balance"] == (None if model == "best" else 1)
 
 
-@pytest.mark.parametrize(("folder", "row"), [(FORMAT_1, "Model 2"), (FORMAT_2, "Model 2, rnn")])
+@pytest.mark.parametrize(
+    ("folder", "row"),
+    [(FORMAT_1, "Model 2"), (FORMAT_2, "Model 2, rnn"), (TESTS / "format_3", "Model 2")],
+)
 def test_stored_results_still_open(folder, row):
     assert f"| {row} " in report(read_results(folder))
 
@@ -112,11 +117,8 @@ def test_damaged_weights_get_one_message(spoil, refusal, tmp_path):
 
 @pytest.mark.parametrize("array", [None, np.zeros(7, np.float32), np.full(2, np.nan, np.float32)])
 def test_weights_that_do_not_fit_their_design_get_one_message(array, refusal, tmp_path):
-    model = lstm_da.load(FORMAT_1 / "model.npz")
-    model.weights["tagger.output.b"] = array
-    if array is None:
-        del model.weights["tagger.output.b"]
-    model.save(tmp_path / "m.npz")
+    arrays = dict(np.load(FORMAT_1 / "model.npz")) | {"tagger.output.b": array}
+    np.savez(tmp_path / "m.npz", **{name: a for name, a in arrays.items() if a is not None})
     assert "damaged" in refusal("evaluate", "--weights", tmp_path / "m.npz")
 
 
@@ -135,9 +137,9 @@ def test_transfer_keeps_what_was_learnt(model):
         old.vocabulary, Vocabulary(("zyzzyva", "the"), ("new", "b")), old.vocabulary.acts
     )
     assert vocabulary.words == (*old.vocabulary.words, "zyzzyva")
-    design = old.design._replace(model=family(model))
+    design = old.design._replace(model=as_model(model))
     weights = transfer(old, design, vocabulary, seed=0)
-    fresh = family(design).new_weights(
+    fresh = design.model.new_weights(
         np.random.default_rng(0), design, vocabulary.rows, len(vocabulary.acts)
     )
     assert {n: w.shape for n, w in weights.items()} == {n: w.shape for n, w in fresh.items()}

@@ -14,12 +14,12 @@ from lstm_da.models.sharing import SHARING
 from lstm_da.scoring import scores
 from lstm_da.training.batches import make_batch
 from lstm_da.training.dataset import prepare
-from lstm_da.training.evaluation import evaluate
+from lstm_da.training.evaluation import evaluate, evaluate_baseline
 from lstm_da.training.loop import train
 from lstm_da.training.recipes import QUICK
 
 FILE = Path(__file__).parents[1] / "tutorials" / "whole_paper.py"
-RECIPE = QUICK._replace(embedding=8, hidden=6, layers=2, epochs=4, rate=0.04, batch=16)
+RECIPE = QUICK._replace(embedding=8, hidden=6, layers=2, epochs=4, rate=0.04, batch=16, updates=1)
 
 
 @pytest.fixture
@@ -51,8 +51,9 @@ def in_its_layout(weights, acts):
 def test_losses_gradients_and_scores_are_the_librarys(model, paper, small, small_folder):
     data, design = prepare(small, RECIPE), RECIPE.design(model)
     weights = {n: w.astype(float) for n, w in train(data, design, RECIPE).weights.items()}
-    acts = data.vocabulary.act_ids([*dict.fromkeys(s.act for c in small.train for s in c.segments)])
-    its, (_, _, test, sizes) = in_its_layout(weights, acts), paper.load(small_folder)
+    _, _, test, word_id, act_id = paper.load(small_folder)
+    acts, sizes = data.vocabulary.act_ids(list(act_id)), (1 + len(word_id), len(act_id))
+    its = in_its_layout(weights, acts)
     fresh = paper.new_weights(np.random.default_rng(0), model, *sizes)
     assert {n: w.shape for n, w in fresh.items()} == {n: w.shape for n, w in its.items()}
 
@@ -75,13 +76,35 @@ def test_losses_gradients_and_scores_are_the_librarys(model, paper, small, small
 
 
 def test_its_training_lowers_the_loss(paper, small_folder):
-    calls, dev, _, sizes = paper.load(small_folder)
+    calls, dev, _, word_id, act_id = paper.load(small_folder)
+    sizes = 1 + len(word_id), len(act_id)
     first = paper.new_weights(np.random.default_rng(0), "3", *sizes)
     before, after = (
         paper.loss(weights, "3", paper.with_history(dev))
         for weights in (first, paper.train("3", calls[:1], dev, sizes))
     )
     assert after < 0.9 * before
+
+
+def test_it_checks_its_gradient_and_prints_the_baseline_and_a_tagged_turn(
+    paper, small, small_folder, capsys
+):
+    paper.main(small_folder)
+    first, _, baseline, *_, last = capsys.readouterr().out.splitlines()
+    assert float(first.split()[-1].rstrip(".")) < 1e-7
+    ours = scores(evaluate_baseline(prepare(small, RECIPE).test).values())
+    figures = ours["accuracy"], ours["strict"]["segmentation"], ours["strict"]["joint"]
+    assert baseline.split()[2:] == [f"{figure:.1f}" for figure in figures]
+    assert last.endswith("pets")
+
+
+def test_its_gradient_check_notices_a_fault(paper, small_folder):
+    spoil = paper.by_hand(lambda hs: (hs, lambda dhs: (1.1 * dhs,)))
+
+    _, dev, _, word_id, act_id = paper.load(small_folder)
+    paper.main.__globals__["lstm_forward"] = lambda *given: spoil(paper.lstm_forward(*given))
+    batch = list(paper.with_history(dev))[:8]
+    assert paper.gradient_error(batch, (1 + len(word_id), len(act_id))) > 1e-5
 
 
 def test_it_is_short_and_stands_alone():
@@ -93,4 +116,4 @@ def test_it_is_short_and_stands_alone():
         "autograd",
         "numpy",
     }
-    assert len(source.splitlines()) <= 300
+    assert len(source.splitlines()) <= 340

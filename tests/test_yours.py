@@ -3,13 +3,23 @@
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from autograd import grad
-from handed_in import RIGHT, WRONG, exercises_of, lesson_file, notebook, rows_in, solved, write
+from handed_in import (
+    CLIP,
+    RIGHT,
+    WRONG,
+    exercises_of,
+    lesson_file,
+    notebook,
+    rows_in,
+    solved,
+    write,
+)
 
-from lstm_da.course import yours as module
-from lstm_da.course.grading import verdicts
+from lstm_da.course import runner, session
 from lstm_da.course.yours import your_lstm, yours
 
 THREE, FOUR = lesson_file(3).name, lesson_file(4).name
@@ -58,18 +68,31 @@ def test_later_lessons_read_the_notebook_as_the_grader_does(capsys):
     assert capsys.readouterr().out.startswith("Using your hand_to_autograd, lstm, lstm_backward.")
 
 
-def test_fetching_an_earlier_lesson_is_not_timed_as_one_statement(monkeypatch, capsys):
-    write(Path(), {THREE: notebook(*solved(3)), FOUR: notebook(*solved(4))})
-    limited, time_limit = [], verdicts.time_limit
-
-    def watched(seconds):
-        limited.append(sys._getframe(1).f_locals["statement"])
-        return time_limit(seconds)
-
-    monkeypatch.setattr(verdicts, "time_limit", watched)
+def test_the_time_of_an_earlier_lesson_is_not_counted_against_the_cell_that_asks(
+    monkeypatch, capsys
+):
+    busy = "import time\nend = time.process_time() + 0.3\nwhile time.process_time() < end: pass"
+    three = notebook(busy, busy + " ", busy + "  ", *solved(3))
+    write(Path(), {THREE: three, FOUR: notebook(*solved(4))})
+    monkeypatch.setattr(runner, "CELL_SECONDS", 0.7)
     your_lstm(FOUR)
     assert "Using your rnn_step" in capsys.readouterr().out
-    assert limited and not any(statement.asks_for_yours for statement in limited)
+
+
+def test_running_an_earlier_lesson_changes_no_file_and_shows_nothing(capsys):
+    cells = [
+        "%%writefile helpers.py\nk = -1",
+        "open('notes.txt', 'w'); print('noise'); import matplotlib.pyplot as plt; plt.figure()",
+        "from helpers import k\nfrom lib.more import one",
+        CLIP + "return np.clip(gradient, k * one * limit, limit)",
+    ]
+    files = {"helpers.py": "k = 'edited since'", "notes.txt": "mine", "lib/more.py": "one = 1"}
+    write(Path(), files | {"06_tagger.ipynb": notebook(*cells)})
+    figures = plt.get_fignums()
+    assert yours("clip")(np.array([-5.0]), 1) == -1
+    assert capsys.readouterr().out == "Using your clip.\n"
+    assert {name: Path(name).read_text() for name in files} == files
+    assert plt.get_fignums() == figures
 
 
 def test_an_answer_that_asks_for_itself_gets_ours(capsys):
@@ -87,7 +110,7 @@ def test_a_downloaded_copy_is_found_under_its_new_name(capsys):
 
 def test_on_colab_drive_is_searched_too(monkeypatch, capsys, tmp_path):
     monkeypatch.setitem(sys.modules, "google.colab", object())
-    monkeypatch.setattr(module, "COLAB_FOLDERS", (tmp_path / "drive",))
+    monkeypatch.setattr(session, "COLAB_FOLDERS", (tmp_path / "drive",))
     yours("clip")
     assert "upload it or press Mount Drive" in capsys.readouterr().out
     write(tmp_path, {"drive/Copy of 06_tagger.ipynb": notebook(RIGHT)})

@@ -14,6 +14,8 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
+from lstm_da.course.notebook import text_hash
+
 HERE = Path(__file__).parent
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION$", re.M | re.S)
 ANSWER = re.compile(r"\n*<!-- answer -->\n(.*?)\n<!-- end -->", re.S)
@@ -23,8 +25,9 @@ KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 def generate(source: Path, worked: bool) -> NotebookNode:
     notebook = jupytext.read(source)
-    notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    notebook.metadata = metadata(worked)
     for number, cell in enumerate(notebook.cells):
+        demonstration = is_demonstration(cell)
         cell.id, cell.metadata = f"cell-{number}", {}  # a random id would make every build differ
         cell.source = SOLUTION.sub(r"\2" if worked else r"\1raise NotImplementedError", cell.source)
         cell.source = ANSWER.sub(r"\n\n> **Answer.** \1" if worked else "", cell.source)
@@ -32,7 +35,24 @@ def generate(source: Path, worked: bool) -> NotebookNode:
             cell.source = re.sub(r"\]\((?=\.\./|[\w/]+\.py)", "](../", cell.source)
         else:
             cell.source = GUESS.sub(r'\1"?"', cell.source)
+        if demonstration:
+            cell.metadata.demonstration = text_hash(cell.source)
     return notebook
+
+
+def metadata(worked: bool) -> dict[str, object]:
+    usual = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    return usual | {"lstm_da": {"worked": True}} if worked else usual
+
+
+def is_demonstration(cell: NotebookNode) -> bool:
+    """The grader skips every cell of ours but an exercise, its check, and those tagged `setup`."""
+    needed = (
+        "### BEGIN SOLUTION" in cell.source
+        or cell.source.startswith("check(")
+        or "setup" in cell.metadata.get("tags", [])
+    )
+    return cell.cell_type == "code" and not needed
 
 
 def destination(source: Path, worked: bool) -> Path:
@@ -47,14 +67,15 @@ def is_stale(source: Path, worked: bool) -> bool:
     stored, fresh = nbformat.read(path, 4).cells, generate(source, worked).cells
     code = [cell for cell in stored if cell.cell_type == "code"]
     outputs_right = all((cell.execution_count is not None) == worked for cell in code)
-    return not outputs_right or [c.source for c in stored] != [c.source for c in fresh]
+    same = [(c.source, c.metadata) for c in stored] == [(c.source, c.metadata) for c in fresh]
+    return not (outputs_right and same)
 
 
 def execute(notebook: NotebookNode, worked: bool) -> None:
     """Run every cell. Each check must pass in a worked notebook, and be untried in the other."""
     client = NotebookClient(notebook, timeout=900, record_timing=False, coalesce_streams=True)
     client.execute(cwd=str(destination(HERE, worked).parent))
-    notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    notebook.metadata = metadata(worked)
     for cell in notebook.cells:
         if any(output.get("name") == "stderr" for output in cell.get("outputs", [])):
             sys.exit(f"this cell wrote to standard error:\n{cell.source}\n{cell.outputs}")

@@ -2,11 +2,10 @@
 
     python tutorials/whole_paper.py data/practice
 
-This reads train.csv, dev.csv and test.csv, trains the paper's four models, and prints their table.
-It is all of the algorithm, and nothing else: one sequence at a time, one word at a time. The
-library computes the same things, and the rest of it is for speed and convenience.
+This reads train.csv, dev.csv and test.csv, trains the paper's four models for a few minutes, and
+prints their table. It is all of the algorithm, and nothing else: one sequence at a time, one word
+at a time. The library computes the same things, and the rest of it is for speed and convenience.
 
-The LSTM's backward pass is written by hand. Autograd does the simple parts around it.
 Letters in shapes: N words, E embedding size, H hidden size, A acts.
 """
 
@@ -24,7 +23,7 @@ from autograd.extend import defvjp_argnums, primitive
 
 E, H, LAYERS = 32, 32, 1  # the paper has 200, 100 and 2, for a hundred times as many words
 HISTORY = 2  # how many earlier segments the classifier sees
-EPOCHS, BATCH, RATE, MOMENTUM, CLIP, DROPOUT = 3, 8, 0.5, 0.9, 0.5, 0.2
+EPOCHS, BATCH, RATE, MOMENTUM, CLIP, DROPOUT = 10, 8, 0.5, 0.9, 0.5, 0.2
 
 # Which embedding and BiLSTM the tagger reads, and which the classifier. The same name is the same
 # array, and that is all the difference between Models 1, 2 and 3.
@@ -54,19 +53,20 @@ def words_in(text):
 
 
 def load(folder):
-    """Train, dev and test with numbers for their words and acts, and how many there are of each."""
+    """Train, dev and test with numbers for their words and acts, and those two numberings."""
     splits = [read(Path(folder, f"{name}.csv")) for name in ("train", "dev", "test")]
     segments = [segment for call in splits[0] for turn in call for segment in turn]
     counts = Counter(word for words, _ in segments for word in words)
     known = [word for word, count in counts.most_common(10_000) if count > 1]
     word_id = {word: number for number, word in enumerate(known, start=1)}  # 0 is any other word
-    act_id = {act: number for number, act in enumerate(dict.fromkeys(a for _, a in segments))}
+    acts = Counter(act for _, act in segments).most_common()
+    act_id = {act: number for number, (act, _) in enumerate(acts)}
 
     def numbered(turn):
         return [([word_id.get(w, 0) for w in words], act_id.get(act, -1)) for words, act in turn]
 
     splits = [[[numbered(turn) for turn in call] for call in split] for split in splits]
-    return *splits, (1 + len(word_id), len(act_id))
+    return *splits, word_id, act_id
 
 
 def with_history(conversations):
@@ -78,51 +78,57 @@ def with_history(conversations):
             said += [words for words, _ in turn]
 
 
-# The LSTM, forwards and backwards.
+# The LSTM. Its backward pass is written by hand, and autograd does the simple parts around it.
 
 
-def sigmoid(z):
-    return 0.5 * np.tanh(0.5 * z) + 0.5
+def by_hand(forward):
+    """As in lesson 4: autograd is not to look inside `forward`, but to call its `backward`."""
+
+    @primitive
+    def operation(*inputs, kept):
+        output, kept["backward"] = forward(*inputs)
+        return output
+
+    defvjp_argnums(operation, lambda wanted, output, inputs, named: named["kept"]["backward"])
+    return lambda *inputs: operation(*inputs, kept={})
 
 
-@primitive  # autograd is not to look inside this one
-def lstm_forward(xs, W, U, b, tape):
-    """Read a sequence: xs (N, E) -> every h, (N, H). The tape keeps what the way back needs."""
+@by_hand
+def lstm_forward(xs, W, U, b):
+    """Read a sequence: xs (N, E) -> every h, (N, H), and the function that goes back."""
     h = c = np.zeros(len(U))
-    hs = []
+    hs, tape = [h], []  # the tape keeps what the way back needs
     for x in xs:
         z = (x @ W + h @ U + b).reshape(4, -1)
-        i, f, o = sigmoid(z[:3])  # the input, forget and output gates
+        i, f, o = 1 / (1 + np.exp(-z[:3]))  # sigmoids: the input, forget and output gates
         g = np.tanh(z[3])  # the candidate
-        h_before, c_before = h, c
+        c_before = c
         c = f * c + i * g
         h = o * np.tanh(c)
         hs.append(h)
-        tape.append((h_before, c_before, i, f, o, g, c))
-    return np.array(hs)
+        tape.append((c_before, i, f, o, g, c))
+    hs = np.array(hs)  # hs[t] is the h before step t
 
+    def backward(dhs):
+        """Backpropagation through time: from every h's gradient to those of xs, W, U and b."""
+        dzs = np.zeros((len(xs), len(b)))
+        dh = dc = np.zeros(len(U))  # what the next step sends back
+        for t in reversed(range(len(xs))):
+            c_before, i, f, o, g, c = tape[t]
+            dh = dh + dhs[t]  # h went up to the next layer, as well as on to the next step
+            dc = dc + dh * o * (1 - np.tanh(c) ** 2)  # c went into h, and on to the next step
+            di, df, do, dg = dc * g, dc * c_before, dh * np.tanh(c), dc * i
+            dz = [di * i * (1 - i), df * f * (1 - f), do * o * (1 - o), dg * (1 - g**2)]
+            dzs[t] = np.concatenate(dz)
+            dh, dc = U @ dzs[t], dc * f
+        # Every step used the same weights. These products add up all the steps' gradients.
+        return dzs @ W.T, xs.T @ dzs, hs[:-1].T @ dzs, dzs.sum(axis=0)
 
-def lstm_backward(dhs, xs, W, U, b, tape):
-    """Backpropagation through time: from the gradient of every h to those of xs, W, U and b."""
-    dzs, hs_before = np.zeros((len(xs), len(b))), np.array([step[0] for step in tape])
-    dh = dc = np.zeros(len(U))  # what the next step sends back
-    for t in reversed(range(len(xs))):
-        _, c_before, i, f, o, g, c = tape[t]
-        dh = dh + dhs[t]  # h went up to the next layer, as well as on to the next step
-        dc = dc + dh * o * (1 - np.tanh(c) ** 2)  # c went into h, as well as on to the next step
-        di, df, do, dg = dc * g, dc * c_before, dh * np.tanh(c), dc * i
-        dz = np.concatenate([di * i * (1 - i), df * f * (1 - f), do * o * (1 - o), dg * (1 - g**2)])
-        dzs[t], dh, dc = dz, U @ dz, dc * f
-    # Every step used the same weights. These products add up all the steps' gradients.
-    return dzs @ W.T, xs.T @ dzs, hs_before.T @ dzs, dzs.sum(axis=0)
-
-
-# Tell autograd to call our backward pass when it comes to lstm_forward.
-defvjp_argnums(lstm_forward, lambda _, hs, inputs, named: lambda dhs: lstm_backward(dhs, *inputs))
+    return hs[1:], backward
 
 
 def lstm(weights, name, xs):
-    return lstm_forward(xs, weights[f"{name}.W"], weights[f"{name}.U"], weights[f"{name}.b"], [])
+    return lstm_forward(xs, weights[f"{name}.W"], weights[f"{name}.U"], weights[f"{name}.b"])
 
 
 # The models.
@@ -200,8 +206,11 @@ def loss(weights, model, batch, drop=lambda x: x):
         segments, acts = map(list, zip(*turn, strict=True))
         words, labels = [], []
         for segment, act in turn:
-            end = 1 if model != "single-step" else 1 + act if act >= 0 else -1
-            words, labels = words + segment, labels + [0] * (len(segment) - 1) + [end]
+            end = 1
+            if model == "single-step":  # its label for an end also names the act
+                end = 1 + act if act >= 0 else -1
+            words += segment
+            labels += [0] * (len(segment) - 1) + [end]
         total += cross_entropy(tag(weights, model, words, drop), labels)
         if model != "single-step":
             total += cross_entropy(classify(weights, model, segments, earlier, drop), acts)
@@ -210,6 +219,15 @@ def loss(weights, model, batch, drop=lambda x: x):
 
 
 # Training: section 3.3.
+
+
+def gradient_error(batch, sizes, step=1e-6):
+    """Nudge all of Model 3's weights one way. How far is the loss's slope from the gradient's?"""
+    weights, way = (new_weights(np.random.default_rng(seed), "3", *sizes) for seed in (0, 1))
+    claimed = sum(np.sum(g * way[name]) for name, g in grad(loss)(weights, "3", batch).items())
+    above = loss({name: w + step * way[name] for name, w in weights.items()}, "3", batch)
+    below = loss({name: w - step * way[name] for name, w in weights.items()}, "3", batch)
+    return abs(claimed - (above - below) / (2 * step))
 
 
 def train(model, conversations, dev, sizes, seed=0):
@@ -263,35 +281,56 @@ def acts_by_place(turn):
     return {(edges[s], edges[s + 1]): act for s, (_, act) in enumerate(turn)}
 
 
-def score(weights, model, conversations):
-    """In percent: accuracy on the reference segments, segmentation error, and joint error."""
+def errors(turns, guesses):
+    """In percent of the words: the segmentation error and the joint error."""
     words = miscut = wrong = 0
-    for conversation in conversations:
-        for turn, guess in zip(conversation, predict(weights, model, conversation), strict=True):
-            predicted = acts_by_place(guess)
-            for (start, stop), act in acts_by_place(turn).items():
-                words += stop - start
-                miscut += (stop - start) * ((start, stop) not in predicted)
-                wrong += (stop - start) * (predicted.get((start, stop)) != act)
+    for turn, guess in zip(turns, guesses, strict=True):
+        predicted = acts_by_place(guess)
+        for (start, stop), act in acts_by_place(turn).items():
+            words += stop - start
+            miscut += 0 if (start, stop) in predicted else stop - start
+            wrong += 0 if predicted.get((start, stop)) == act else stop - start
+    return 100 * miscut / words, 100 * wrong / words
 
-    accuracy = None  # the single-step model cannot be handed segments
-    if model != "single-step":
-        right = []
-        for turn, earlier in with_history(conversations):
-            segments, acts = map(list, zip(*turn, strict=True))
-            right += list(classify(weights, model, segments, earlier).argmax(axis=1) == acts)
-        accuracy = 100 * np.mean(right)
-    return accuracy, 100 * miscut / words, 100 * wrong / words
+
+def score(weights, model, conversations):
+    """Accuracy on the reference segments, which the single step cannot be handed; the errors."""
+    turns = [turn for call in conversations for turn in call]
+    guesses = [guess for call in conversations for guess in predict(weights, model, call)]
+    if model == "single-step":
+        return None, *errors(turns, guesses)
+    right = []
+    for turn, earlier in with_history(conversations):
+        segments, acts = map(list, zip(*turn, strict=True))
+        right += list(classify(weights, model, segments, earlier).argmax(axis=1) == acts)
+    return 100 * np.mean(right), *errors(turns, guesses)
+
+
+def baseline(conversations):
+    """The scores of doing nothing: never cut a turn, and always give the commonest act, 0."""
+    turns = [turn for call in conversations for turn in call]
+    guesses = [[([word for words, _ in turn for word in words], 0)] for turn in turns]
+    return 100 * np.mean([act == 0 for turn in turns for _, act in turn]), *errors(turns, guesses)
 
 
 def main(folder):
-    conversations, dev, test, sizes = load(folder)
-    scores = {m: score(train(m, conversations, dev, sizes), m, test) for m in SHARING}
+    conversations, dev, test, word_id, act_id = load(folder)
+    sizes = 1 + len(word_id), len(act_id)
+    print(f"The gradient's error is {gradient_error(list(with_history(dev))[:BATCH], sizes):.0e}.")
+
+    trained = {model: train(model, conversations, dev, sizes) for model in SHARING}
+    rows = {"never split": baseline(test)} | {m: score(trained[m], m, test) for m in SHARING}
     print(f"{'model':12}{'accuracy':>10}{'segmentation error':>20}{'joint error':>13}")
-    for model, (accuracy, segmentation, joint) in scores.items():
-        name = model if model == "single-step" else f"Model {model}"
+    for name, (accuracy, segmentation, joint) in rows.items():
         shown = "-" if accuracy is None else f"{accuracy:.1f}"
         print(f"{name:12}{shown:>10}{segmentation:20.1f}{joint:13.1f}")
+
+    words = "oh really we had a dog too do you have any pets".split()
+    turn = [([word_id.get(word, 0) for word in words], None)]
+    print("One seed cannot rank the four models. Here is Model 2 on a new turn:")
+    for segment, act in next(predict(trained["2"], "2", [turn])):
+        print(f"{list(act_id)[act]:>6}  {' '.join(words[: len(segment)])}")
+        words = words[len(segment) :]
 
 
 if __name__ == "__main__":

@@ -4,10 +4,11 @@ import io
 import os
 import signal
 import sys
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 from lstm_da.errors import UserError, handling
 
@@ -63,8 +64,7 @@ def _run(argv: Sequence[str]) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
 
     parser = ArgumentParser("lstm-da", description="Cut speech into dialog acts, and label them.")
-    asked_for_version = any(word.startswith("--v") for word in argv[:1])
-    parser.add_argument("--version", action="version", version=asked_for_version and _version())
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version")
     parsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, job in COMMANDS.items():
         its_parser = parsers.add_parser(name, help=job, description=job)
@@ -86,7 +86,9 @@ def _import_command(name: str) -> ModuleType:
     return command
 
 
-def _version() -> str:
-    from importlib.metadata import version  # slow, so only when asked for
+class _PrintVersion(Action):
+    def __call__(self, parser: ArgumentParser, *ignored: Any, **named: Any) -> None:
+        from importlib.metadata import version  # slow, so only when asked for
 
-    return f"lstm-da {version('lstm-da')}"
+        print(f"lstm-da {version('lstm-da')}")
+        parser.exit()

@@ -1,41 +1,61 @@
 """The error analysis that `evaluate` and `score` share."""
 
+import io
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from lstm_da.cli.options import add_force
 from lstm_da.corpus.acts import names_for
-from lstm_da.corpus.spreadsheet import write_table
+from lstm_da.corpus.spreadsheet import has_columns, write_table
 from lstm_da.errors import UserError
 from lstm_da.experiments.analysis import Outcome, by_act
-from lstm_da.files import first_bytes, replacing, require_replaceable
+from lstm_da.files import first_bytes, read_text, replacing, require_replaceable, write_editable
 from lstm_da.views.table import markdown
 
 COLUMNS = Outcome._fields[:-1]
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--json", action="store_true", help="print both rules' scores as JSON")
+    add("--acts", action="store_true", help="add each act's precision, recall, F1")
+    add("--confusion", type=Path, metavar="FILE.png", help="a confusion matrix")
+    add("--errors", type=Path, metavar="FILE.csv", help="every wrong segment")
+    add_force(parser)
+
+
 def require_outputs(arguments: Namespace) -> None:
     """A file is replaced only by one of its own kind."""
-    header = ",".join(f'"{column}"' for column in COLUMNS).encode("utf-8-sig")
     if arguments.confusion:
-        _require_output(arguments.confusion, ".png", "a picture", b"\x89PNG")
+        _require_ending(arguments.confusion, ".png")
+        require_replaceable(arguments.confusion, "a picture", _is_picture)
     if arguments.errors:
-        _require_output(arguments.errors, ".csv", "a list of errors", header)
+        _require_ending(arguments.errors, ".csv")
+        require_replaceable(arguments.errors, "a list of errors", _is_list_of_errors)
 
 
-def _require_output(path: Path, ending: str, kind: str, start: bytes) -> None:
+def _require_ending(path: Path, ending: str) -> None:
     if path.suffix.lower() != ending:
         raise UserError(f"{path}: the name must end in {ending}")
-    require_replaceable(path, kind, lambda path: first_bytes(path).startswith(start))
+
+
+def _is_picture(path: Path) -> bool:
+    return first_bytes(path).startswith(b"\x89PNG")
+
+
+def _is_list_of_errors(path: Path) -> bool:
+    return has_columns(read_text(path, megabytes=200), ["predicted_text", "predicted_acts"])
 
 
 def analyse(arguments: Namespace, found: Sequence[Outcome]) -> dict[str, Any]:
     """Write the files that were asked for. Return what is to be added to the scores."""
     pairs = [(outcome.act, outcome.taken_for) for outcome in found]
     if arguments.errors:
-        _write_errors(arguments.errors, [outcome for outcome in found if outcome.error])
+        errors = [outcome for outcome in found if outcome.error]
+        _write_errors(arguments.errors, errors, arguments.force)
     if arguments.confusion:
         from lstm_da.views.confusion import confusion_figure  # slow to import
 
@@ -53,8 +73,9 @@ def acts_table(acts: dict[str, dict[str, Any]]) -> str:
     return markdown(rows)
 
 
-def _write_errors(path: Path, errors: list[Outcome]) -> None:
+def _write_errors(path: Path, errors: list[Outcome], force: bool) -> None:
+    text = io.StringIO()
+    write_table(text, [COLUMNS, *(error[:-1] for error in errors)])
     # The byte-order mark makes Excel read accents rightly.
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        write_table(file, [COLUMNS, *(error[:-1] for error in errors)])
+    write_editable(path, text.getvalue().encode("utf-8-sig"), force)
     print(f"{len(errors):,} wrong segments are in {path}", file=sys.stderr)

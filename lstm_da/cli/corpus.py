@@ -1,13 +1,22 @@
 """`lstm-da corpus`"""
 
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
+from lstm_da.cli.options import CORPUS_HELP
 from lstm_da.corpus.dialog import sizes
 from lstm_da.corpus.labelled import write_labelled
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.errors import UserError
 from lstm_da.views.table import markdown
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpus", nargs="?", default="practice", metavar="C", help=CORPUS_HELP)
+    add("--json", action="store_true")
+    add("--export", type=Path, metavar="DIR", help="write train, dev and test.csv")
 
 
 def run(arguments: Namespace) -> None:

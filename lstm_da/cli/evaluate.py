@@ -2,25 +2,35 @@
 
 import json
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-import lstm_da
-from lstm_da.cli.analysis import acts_table, analyse, require_outputs
+from lstm_da.cli import analysis
+from lstm_da.cli.options import CORPUS_HELP, TEXT_HELP, add_weights
 from lstm_da.corpus.dialog import Conversation
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.tokens import TEXTS
 from lstm_da.errors import UserError
 from lstm_da.experiments.analysis import outcomes
+from lstm_da.saving.fine_tuning import unseen
 from lstm_da.scoring import count_errors, scores
-from lstm_da.tagging.model import Model
+from lstm_da.tagging.model import Model, load
 from lstm_da.training.batches import encode
 from lstm_da.training.evaluation import answers, evaluate_baseline, reference_spans
 from lstm_da.views.table import markdown, strict_table
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add_weights(parser)
+    add("--corpus", default="practice", metavar="C", help=CORPUS_HELP)
+    add("--split", choices=["dev", "test"], default="test")
+    add("--text", choices=TEXTS, help=f"{TEXT_HELP} (default: the model's own; bundled: plain)")
+    analysis.add_arguments(parser)
+
+
 def run(arguments: Namespace) -> None:
-    require_outputs(arguments)
-    model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)
+    analysis.require_outputs(arguments)
+    model = load(arguments.weights, model=arguments.model, cell=arguments.cell)
     text = arguments.text or model.text
     if TEXTS.index(text) > TEXTS.index(model.vocabulary.text):
         raise UserError(
@@ -36,10 +46,10 @@ def run(arguments: Namespace) -> None:
         predicted, classified = answers(model.weights, model.design, data, number)
         counts.append(count_errors(reference_spans(data, number), predicted, classified))
         its = list(outcomes(call, [(length, acts[act]) for length, act in predicted]))
-        found += [
-            o._replace(taken_for=acts[a]) for o, a in zip(its, classified, strict=False)
-        ] or its
-    figures, more = scores(counts), analyse(arguments, found)
+        if classified:  # the model was handed the reference segments, so count those answers
+            its = [o._replace(taken_for=acts[a]) for o, a in zip(its, classified, strict=True)]
+        found += its
+    figures, more = scores(counts), analysis.analyse(arguments, found)
     if arguments.json:
         print(json.dumps(figures | more))
         return
@@ -55,16 +65,20 @@ def run(arguments: Namespace) -> None:
     if unknown := int((data.acts < 0).sum()):
         print(f"\nSegments with an act that the model never learnt, counted as errors: {unknown}")
     if more:
-        print(f"\n{acts_table(more['acts'])}")
+        print(f"\n{analysis.acts_table(more['acts'])}")
 
 
 def _unseen(calls: list[Conversation], model: Model) -> list[Conversation]:
-    """Leave out what `train` took from dev and test to learn from."""
-    seen = model.training.get("also_trained_on", ())
-    unseen = [call for call in calls if call.fingerprint() not in seen]
-    if not unseen:
+    """Leave out what the model was trained on, whichever split it is in today."""
+    fresh = unseen(calls, model.training)
+    if not fresh:
         raise UserError("the model was trained on all of these conversations; score it on others")
-    if len(unseen) < len(calls):
-        left_out = len(calls) - len(unseen)
+    if left_out := len(calls) - len(fresh):
         print(f"Left out, as the model was trained on them: {left_out}", file=sys.stderr)
-    return unseen
+    if model.training.get("trained_on_others"):
+        print(
+            "These weights date from before 0.2.0, and do not list all that they were trained on. "
+            "Make sure that these conversations were not among it.",
+            file=sys.stderr,
+        )
+    return fresh

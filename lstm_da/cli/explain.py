@@ -1,16 +1,34 @@
 """`lstm-da explain`"""
 
+import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from itertools import accumulate, takewhile
+from pathlib import Path
 
-import lstm_da
+from lstm_da.cli.options import add_weights
 from lstm_da.corpus.tokens import tokenise
 from lstm_da.errors import UserError
 from lstm_da.explain.document import require_place_for_page
 from lstm_da.explain.explanation import MOST_WORDS
 from lstm_da.explain.trace import Unexplainable
+from lstm_da.tagging.model import load
 from lstm_da.tagging.transcripts.read import read_transcript
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, help="a transcript, of any kind that `tag` reads")
+    add("--out", type=Path, required=True, metavar="PAGE.html")
+    add(
+        "--turns",
+        type=_turns,
+        default=slice(0, None),
+        metavar="FIRST-LAST",
+        help="only these turns, counted from 0 as `tag` counts them (default: all)",
+    )
+    add("--conversation", metavar="NAME", help="if the file has several (default: the first)")
+    add_weights(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -25,7 +43,7 @@ def run(arguments: Namespace) -> None:
     turns = _chosen(spoken, arguments.turns, str(arguments.file))
     require_place_for_page(arguments.out)
 
-    model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)
+    model = load(arguments.weights, model=arguments.model, cell=arguments.cell)
     try:
         model.explain(turns, name).save(arguments.out)
     except Unexplainable as error:
@@ -49,3 +67,10 @@ def _chosen(turns: list[tuple[str, str]], wanted: slice, file: str) -> list[tupl
             + (advice if fitting else f"so is turn {first} alone, so put a part of it in a file")
         )
     return chosen
+
+
+def _turns(text: str) -> slice:
+    match = re.fullmatch(r"(\d+)(?:-(\d+))?", text)
+    if not match or (first := int(match[1])) > (last := int(match[2] or match[1])):
+        raise ArgumentTypeError(f"{text!r} is neither a turn such as 4 nor a range such as 4-9")
+    return slice(first, last + 1)

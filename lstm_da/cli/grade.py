@@ -1,119 +1,213 @@
 """`lstm-da grade`"""
 
 import sys
-from argparse import Namespace
-from collections.abc import Callable, Sequence
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import TextIO
 
-from tqdm import tqdm
-
-from lstm_da.course.grading.export import File, list_files
-from lstm_da.course.grading.feedback import is_page, page, page_names
-from lstm_da.course.grading.marks import Marks, mark_class
-from lstm_da.course.grading.matching import match, note_strangers, to_enter
-from lstm_da.course.grading.reading import read_work
-from lstm_da.course.grading.releases import fit_to_release
-from lstm_da.course.grading.roster import (
-    Person,
+from lstm_da.cli.options import add_force
+from lstm_da.errors import UserError
+from lstm_da.files import read_text, require_replaceable, write_editable
+from lstm_da.grading import feedback
+from lstm_da.grading.export import File, list_files
+from lstm_da.grading.layouts import LAYOUTS
+from lstm_da.grading.marks import Marks, mark_class
+from lstm_da.grading.matching import Matches, match, to_enter
+from lstm_da.grading.roster import (
+    Roster,
     choose_column,
     filled_in,
     is_gradebook,
     read_roster,
+    require_same_points,
 )
-from lstm_da.course.grading.saving import save
-from lstm_da.course.grading.scheme import Scheme, make_scheme
-from lstm_da.course.grading.submissions import Class, find_students
-from lstm_da.course.grading.table import common_mistakes, is_marks_table, marks_table
-from lstm_da.errors import UserError
-from lstm_da.files import read_text, require_replaceable
-from lstm_da.views.table import markdown
+from lstm_da.grading.scheme import Scheme, as_it_was_set, make_scheme
+from lstm_da.grading.students import Class, find_students
+from lstm_da.grading.table import common_mistakes, is_marks_table, marks_table
+from lstm_da.grading.work import Work, read_work
+from lstm_da.views.table import markdown, printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a course site's export, or its zip")
+    add("--site", type=str.lower, choices=LAYOUTS, help="the export's layout, if it is in doubt")
+    add("--out", type=Path, metavar="FILE.csv", help="default: standard output")
+    add("--feedback", type=Path, metavar="DIR", help="write a page for each student")
+    add_force(parser)
+
+    add = parser.add_argument_group("what is marked").add_argument
+    add("--lessons", type=int, nargs="+", action="extend", metavar="N", help="default: all")
+    add("--weights", type=Path, metavar="FILE.csv", help="columns exercise and weight; default: 1")
+    add("--out-of", type=points, metavar="POINTS", help="scale the totals so that this is the most")
+    add("--exercises", type=Path, action="append", metavar="FILE.py", help="exercises of your own")
+
+    add = parser.add_argument_group("the gradebook", "--force also replaces its marks").add_argument
+    add("--roster", type=Path, metavar="FILE.csv", help="a gradebook from Canvas or Moodle")
+    add("--gradebook", type=Path, metavar="FILE.csv", help="write the roster here, with the marks")
+    add("--column", metavar="NAME", help="the assignment to fill in, if the roster has several")
+
+
+def points(text: str) -> float:
+    if not 0 < float(text) < 10**9:
+        raise ArgumentTypeError(f"{text} is not a number of points above 0")
+    return float(text)
 
 
 def run(arguments: Namespace) -> None:
     # Whatever can be refused is refused before the marking, which takes minutes.
-    out, gradebook = arguments.out, arguments.gradebook
-    scheme = make_scheme(
-        arguments.lessons, arguments.exercises, arguments.weights, arguments.out_of
-    )
+    out, gradebook, force = arguments.out, arguments.gradebook, arguments.force
+    lessons, files = arguments.lessons or [], arguments.exercises or []
+    scheme = make_scheme(lessons, files, arguments.weights, arguments.out_of)
     roster = read_roster(arguments.roster) if arguments.roster else None
-    if (gradebook and not roster) or (arguments.column and not gradebook):
-        raise UserError("--gradebook needs --roster, and --column needs both")
-    if out:
-        _require_text(out, "a table of marks", partial(is_marks_table, scheme))
-    if roster and gradebook:
-        if out and out.resolve() == gradebook.resolve():
-            raise UserError(f"{out}: --out and --gradebook need a file each")
-        _require_text(gradebook, "a gradebook", is_gradebook)
+    _require_outputs(arguments, scheme)
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        found = _find(arguments.folder, Path(scratch))
-        names = page_names([student.name for student in found.students])
-        pages = [arguments.feedback / name for name in names if arguments.feedback]
-        for path in pages:
-            _require_text(path, "a page of feedback", is_page)
-        students = tqdm(found.students, "reading", disable=None)
-        readings = [read_work(student.claims, scheme) for student in students]
-        scheme = fit_to_release(scheme, readings, arguments.release)
+        found, works = _find_class(arguments, scheme, Path(scratch))
+        scheme = _fit_scheme(scheme, found, works)
+        pages = _page_paths(arguments.feedback, found)
+        matches = match(found, roster) if roster else Matches({}, {}, [])
         if roster and gradebook:
-            column = choose_column(roster, arguments.column, scheme.most)
-        known = sum(student.known for student in found.students)
-        print(
-            f"Found {known} student{'s' * (known != 1)}. Layout: {found.layout}.", file=sys.stderr
-        )
-        marks = mark_class(found.students, readings, scheme)
+            column = _column_for_marks(arguments, roster, matches, scheme)
+        marks = mark_class(found.students, works, scheme)
 
-    texts = {path: page(its, scheme) for path, its in zip(pages, marks, strict=False)}
-    absent: list[Person] = []
-    if roster:
-        people, absent = match(found, roster)
-        note_strangers(marks, people)
-        if gradebook:
-            texts[gradebook] = filled_in(roster, column, to_enter(marks, people, roster, column))
-    if out:
-        texts = {out: marks_table(marks, scheme)} | texts
-    failures = [failure for path, text in texts.items() if (failure := save(path, text))]
-    if not out:
-        print(marks_table(marks, scheme), end="")
-    _summarise(marks, absent, scheme, sys.stdout if out else sys.stderr)
+    failures = []
+    for path, its in zip(pages, marks, strict=False):
+        names = [person.name for person in matches.people.get(its.student.name, [])]
+        page = feedback.page(its, scheme, heading="; ".join(names) or its.student.name)
+        failures += _save(path, page.encode(errors="backslashreplace"), force=True)
+    for its in marks:  # these notes are for the teacher, so they come after the pages
+        if its.student.known and its.student.name in matches.notes:
+            its.notes.append(matches.notes[its.student.name])
+
+    table = marks_table(marks, scheme)
+    if out:  # the byte-order mark makes Excel read accented names rightly
+        failures += _save(out, table.encode("utf-8-sig", "backslashreplace"), force)
+    else:
+        print(table, end="")
+    summary = sys.stdout if out else sys.stderr
+    _summarise(marks, matches, scheme, summary)
+    if roster and gradebook:
+        entries, kept = to_enter(marks, matches, roster, column, force)
+        failures += _save(gradebook, filled_in(roster, column, entries), force)
+        if kept:
+            advice = "" if force else " (--force replaces a mark for a notebook)"
+            print(f"\nThe roster's own marks are kept{advice}:", *kept, sep="\n", file=summary)
     if failures:
         raise UserError("\n".join(failures))
+
+
+def _require_outputs(arguments: Namespace, scheme: Scheme) -> None:
+    out, gradebook = arguments.out, arguments.gradebook
+    if (gradebook and not arguments.roster) or (arguments.column and not gradebook):
+        raise UserError("--gradebook needs --roster, and --column needs both")
+    if out and gradebook and out.resolve() == gradebook.resolve():
+        raise UserError(f"{out}: --out and --gradebook need a file each")
+    if out:
+        _require_text(out, "a table of marks", partial(is_marks_table, scheme))
+    if gradebook:
+        _require_text(gradebook, "a gradebook", is_gradebook)
 
 
 def _require_text(path: Path, kind: str, is_of_kind: Callable[[str], bool]) -> None:
     require_replaceable(path, kind, lambda path: is_of_kind(read_text(path, megabytes=50)))
 
 
-def _find(export: Path, scratch: Path) -> Class:
-    files = [file for file in list_files(export, scratch) if not _is_feedback(file)]
-    found = find_students(files)
-    if not found.students:
-        raise UserError(f"{export}: holds no notebook (.ipynb), nor anything else from a student")
-    return found
+def _find_class(
+    arguments: Namespace, scheme: Scheme, scratch: Path
+) -> tuple[Class, dict[File, Work]]:
+    export: Path = arguments.folder
+    files = [file for file in list_files(export, scratch) if not feedback.is_page_file(file)]
+    works = {file: read_work(file, scheme.exercises) for file in files if file.is_notebook}
+    if not works:
+        raise UserError(f"{export}: holds no notebook (.ipynb)")
+
+    def contents(file: File) -> set[str]:
+        return works[file].contains if file in works else set()
+
+    found = find_students(files, export.resolve().name, contents, arguments.site)
+    known = sum(student.known for student in found.students)
+    students = "1 student" if known == 1 else f"{known} students"
+    _note(f"Found {students}. Layout: {LAYOUTS[found.layout].title}.")
+    for file in found.left_out:
+        _note(f"{file.name!r}: nothing shows whose this is, so no notebook can import it")
+    return found, works
 
 
-def _is_feedback(file: File) -> bool:
-    """Pages that an earlier run wrote among the submissions are nobody's work."""
-    if not (file.path and file.parts[-1].endswith(".html")):
-        return False
-    with suppress(OSError), file.path.open(encoding="utf-8", errors="replace") as text:
-        return is_page(text.read(200))
-    return False
+def _fit_scheme(scheme: Scheme, found: Class, works: Mapping[File, Work]) -> Scheme:
+    had = []
+    for student in found.students:
+        its_works = [works[upload.file] for upload in student.uploads if upload.file in works]
+        had.append(set[str]().union(*(work.contains for work in its_works)))
+    scheme, notes = as_it_was_set(scheme, had)
+    for note in notes:
+        _note(note)
+    return scheme
 
 
-def _summarise(
-    marks: Sequence[Marks], absent: Sequence[Person], scheme: Scheme, to: TextIO
-) -> None:
+def _page_paths(folder: Path | None, found: Class) -> list[Path]:
+    if folder is None:
+        return []
+    paths = [folder / name for name in feedback.page_names([s.name for s in found.students])]
+    for path in paths:
+        _require_text(path, "a page of feedback", feedback.is_page)
+    return paths
+
+
+def _column_for_marks(
+    arguments: Namespace, roster: Roster, matches: Matches, scheme: Scheme
+) -> int:
+    column = choose_column(roster, arguments.column)
+    require_same_points(roster, column, scheme.most, arguments.out_of)
+    if not matches.people:
+        raise UserError(
+            f"{roster.path}: has nobody who matches a name in the export, such as "
+            f"{next(iter(matches.notes))!r}. For group work or anonymous marking, leave out "
+            "--gradebook and enter the marks by hand"
+        )
+    return column
+
+
+def _save(path: Path, data: bytes, force: bool) -> list[str]:
+    """Write the file. If that fails, keep the marking elsewhere and return a message to say so."""
+    try:
+        with suppress(FileNotFoundError):
+            path.open("rb+").close()  # replacing alone would get round a file's being read-only
+        write_editable(path, data, force)
+        return []
+    except UserError as error:
+        failure = f"{error}."
+    except OSError as error:
+        failure = f"{path}: could not be written ({error.strerror}); is it open in another program?"
+    for folder in (path.parent, None):
+        with suppress(OSError):
+            prefix = f"{path.stem}-"
+            with NamedTemporaryFile(
+                suffix=path.suffix, prefix=prefix, dir=folder, delete=False
+            ) as file:
+                file.write(data)
+            return [f"{failure} The new one is kept as {file.name}"]
+    return [failure]
+
+
+def _summarise(marks: Sequence[Marks], matches: Matches, scheme: Scheme, to: TextIO) -> None:
     for its in marks:
         for note in its.notes:
-            print(f"{its.student.name!r}: {note}", file=sys.stderr)
+            _note(f"{its.student.name!r}: {note}")
     print(f"Students marked: {sum(its.student.known for its in marks)}", file=to)
-    for person in absent:
-        print(f"Sent nothing: {person.name!r} {person.id}".rstrip(), file=to)
+    # While any work has no sure owner, it may be that of someone on this list.
+    heading = "Has no work under this name" if matches.notes else "Sent nothing"
+    for person in matches.absent:
+        print(f"{heading}: {person.name!r} {person.id}".rstrip(), file=to)
     if mistakes := common_mistakes(marks):
         rows = [[str(n), str(scheme.exercises[e].lesson), e, what] for (e, what), n in mistakes]
         table = markdown([["students", "lesson", "exercise", "mistake"], *rows])
         print(f"\nThe most common mistakes:\n\n{table}", file=to)
+
+
+def _note(text: str) -> None:
+    print(printable(text), file=sys.stderr)

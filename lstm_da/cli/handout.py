@@ -1,10 +1,20 @@
 """`lstm-da handout`"""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from lstm_da.course.handout import handout, wheel_name, write_new
 from lstm_da.errors import UserError
+from lstm_da.grading.handout import handout, wheel_name, write_new
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="no file in it is replaced")
+    parser.add_argument(
+        "--install",
+        metavar="WHEEL|URL",
+        help="the wheel or git URL from which a notebook installs the package if it is missing",
+    )
 
 
 def run(arguments: Namespace) -> None:

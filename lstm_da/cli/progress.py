@@ -1,18 +1,24 @@
 """`lstm-da progress`"""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lstm_da.course.grading.export import File
-from lstm_da.course.grading.marks import mark_student
-from lstm_da.course.grading.reading import read_work
-from lstm_da.course.grading.scheme import make_scheme
-from lstm_da.course.grading.sites import Claim
-from lstm_da.course.grading.submissions import Student
 from lstm_da.course.progress import Progress
 from lstm_da.errors import UserError
+from lstm_da.grading.export import File
+from lstm_da.grading.layouts import Upload
+from lstm_da.grading.marks import mark_student
+from lstm_da.grading.scheme import make_scheme
+from lstm_da.grading.students import Student
+from lstm_da.grading.work import read_work
 from lstm_da.views.table import printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: this folder"
+    )
 
 
 def run(arguments: Namespace) -> None:
@@ -20,11 +26,10 @@ def run(arguments: Namespace) -> None:
     # Notebooks further down, such as those in solutions/, are not the student's. Modules may be.
     paths = sorted(path for kind in ("*.ipynb", "*.py", "*/*.py") for path in folder.glob(kind))
     files = [File(path.relative_to(folder).parts, path) for path in paths if path.is_file()]
-    claims, scheme = (
-        [Claim(file, 0, "", "", own_name=file.parts[0]) for file in files],
-        make_scheme(),
-    )
-    marks = mark_student(Student("", claims, []), read_work(claims, scheme), scheme)
+    scheme = make_scheme()
+    works = {file: read_work(file, scheme.exercises) for file in files if file.is_notebook}
+    student = Student("", [Upload(file, "", file.name) for file in files], [])
+    marks = mark_student(student, works, scheme)
     print(Progress(list(marks.verdicts.values())))
     for note in marks.notes:
         print(printable(note), file=sys.stderr)

@@ -2,11 +2,11 @@
 
 import json
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from itertools import zip_longest
 from pathlib import Path
 
-from lstm_da.cli.analysis import acts_table, analyse, require_outputs
+from lstm_da.cli import analysis
 from lstm_da.corpus.dialog import Conversation, count_acts
 from lstm_da.corpus.labelled import line_of_word, read_labelled
 from lstm_da.errors import UserError
@@ -15,8 +15,14 @@ from lstm_da.scoring import Span, count_errors, never_split, scores
 from lstm_da.views.table import markdown, printable, strict_table
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("reference", type=Path)
+    parser.add_argument("prediction", type=Path)
+    analysis.add_arguments(parser)
+
+
 def run(arguments: Namespace) -> None:
-    require_outputs(arguments)
+    analysis.require_outputs(arguments)
     references = read_labelled(arguments.reference)
     predictions = _matched(references, read_labelled(arguments.prediction), arguments.prediction)
 
@@ -37,7 +43,7 @@ def run(arguments: Namespace) -> None:
             count["right_acts"] = count["segments"] - count["segments_wrong"]
         counts.append(count)
         found += outcomes(reference, [(len(s.words), s.act) for s in prediction.segments])
-    more = analyse(arguments, found)
+    more = analysis.analyse(arguments, found)
     if arguments.json:
         print(json.dumps(scores(counts) | more))
         return
@@ -47,7 +53,7 @@ def run(arguments: Namespace) -> None:
     systems = {arguments.prediction.name: scores(counts), f"never split, always {act}": baseline}
     print(f"Against {arguments.reference}, strict rule:\n\n{markdown(strict_table(systems))}")
     if more:
-        print(f"\n{acts_table(more['acts'])}")
+        print(f"\n{analysis.acts_table(more['acts'])}")
 
 
 def _spans(conversation: Conversation) -> list[list[Span]]:

@@ -3,29 +3,54 @@
 import io
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
-import lstm_da
+from lstm_da.cli.options import add_force, add_weights
 from lstm_da.errors import UserError
-from lstm_da.files import replacing_own
-from lstm_da.tagging.model import Model
+from lstm_da.files import read_text, require_replaceable, write_editable
+from lstm_da.tagging import streams
+from lstm_da.tagging.model import Model, load
 from lstm_da.tagging.origins import origins
-from lstm_da.tagging.page import page
+from lstm_da.tagging.page import is_page, page
 from lstm_da.tagging.streams import Part
 from lstm_da.tagging.transcripts.read import follow_lines, read_transcript
 from lstm_da.tagging.transcripts.rows import Row
-from lstm_da.views import streams
 
 FORMATS = {".txt": "text", ".csv": "csv", ".jsonl": "jsonl", ".html": "html", ".htm": "html"}
 TRANSCRIPTS = (".txt", ".md", ".csv", ".tsv", ".vtt", ".srt", ".sbv", ".json", ".jsonl")
 MOST_NAMED = 8  # of the things that were left out of one file
 
 Conversations = dict[str, list[list[Row]]]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "files",
+        nargs="*",
+        default=["-"],
+        metavar="FILE",
+        help="text, captions, a table, a recogniser's JSON, or a folder of them; "
+        "- tags each line of standard input as it arrives",
+    )
+    add_weights(parser)
+    add(
+        "--format",
+        choices=["text", "csv", "jsonl", "html"],
+        help="default: by the ending of --out, or else text",
+    )
+    add("--out", type=Path, metavar="FILE", help="write to this file")
+    add(
+        "--segmented",
+        action="store_true",
+        help="keep the cuts as they are, and give each row, line or cue one act",
+    )
+    add_force(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -39,19 +64,23 @@ def run(arguments: Namespace) -> None:
             sys.stdout.reconfigure(errors="replace")
         _tag(arguments, paths, form, sys.stdout)
         return
+    require_replaceable(out, f"tagged {form}", lambda path: _is_tagged(path, form))
+    text = io.StringIO()
+    _tag(arguments, paths, form, text)
     # The byte-order mark makes Excel read accents rightly.
-    encoding = "utf-8-sig" if form == "csv" else "utf-8"
-    with (
-        replacing_own(out, form) as scratch,
-        scratch.open("w", encoding=encoding, errors="replace", newline="") as file,
-    ):
-        _tag(arguments, paths, form, file)
+    data = text.getvalue().encode("utf-8-sig" if form == "csv" else "utf-8", "replace")
+    write_editable(out, data, force=arguments.force or form == "html")
     print(f"Wrote {out}", file=sys.stderr)
+
+
+def _is_tagged(path: Path, form: str) -> bool:
+    text = read_text(path, megabytes=500)
+    return is_page(text) if form == "html" else streams.is_written_as(form, text)
 
 
 def _tag(arguments: Namespace, paths: Sequence[Path], form: str, file: TextIO) -> None:
     conversations = _read(paths)
-    model = lstm_da.load(arguments.weights, model=arguments.model, cell=arguments.cell)
+    model = load(arguments.weights, model=arguments.model, cell=arguments.cell)
     parts: Iterable[Part]
     if paths:
         parts = [_whole(model, *named, arguments.segmented) for named in conversations.items()]

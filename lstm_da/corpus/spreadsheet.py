@@ -37,6 +37,10 @@ def first_rows(text: str) -> Iterator[tuple[int, str, list[str]]]:
             yield above, delimiter, [_column_name(cell) for cell in cells]
 
 
+def has_columns(text: str, names: Collection[str]) -> bool:
+    return any(set(names) <= set(titles) for _, _, titles in first_rows(text))
+
+
 def read_table(
     text: str, source: str, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[tuple[int, dict[str, str]]]:

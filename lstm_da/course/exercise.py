@@ -9,6 +9,7 @@ from typing import Any
 import autograd.numpy as anp
 import numpy as np
 from autograd import grad
+from numpy import allclose  # bound here, in case a notebook replaces np.allclose
 
 Function = Callable[..., Any]
 Rng = np.random.Generator
@@ -72,7 +73,7 @@ def same(got: Any, expected: Any) -> bool:
         return False
     if got is None or numbers.shape != np.shape(expected) or np.asarray(got).dtype.kind in "SU":
         return False
-    return bool(np.allclose(numbers, expected, rtol=1e-4, atol=1e-6, equal_nan=True))
+    return bool(allclose(numbers, expected, rtol=1e-4, atol=1e-6, equal_nan=True))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from lstm_da.course.checker import exercise_of
+from lstm_da.course.checking.checker import LISTENERS, exercise_of
 from lstm_da.course.exercise import Function
 
 HINTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -17,6 +17,8 @@ def hint(exercise: str | Function) -> None:
 
     The earlier hints come again, since running a cell wipes what it printed before.
     """
+    if LISTENERS:  # a notebook is being run again for its answers, and nobody is asking
+        return
     name = exercise_of(exercise).name
     if name not in HINTS:
         print(f"There are no hints for {name}. Its check may still name your mistake.")

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from lstm_da.course.checker import NOT_ATTEMPTED, PASSED, Verdict
+from lstm_da.course.checking.verdict import NOT_ATTEMPTED, PASSED, Verdict
 from lstm_da.course.exercises import EXERCISES, LESSONS
+from lstm_da.course.session import verdicts_so_far
 
 # Only the signs are coloured, in tones that show on white and on black. The rest is the theme's.
 SIGNS = {PASSED: ("✓", "#2a9d55"), NOT_ATTEMPTED: ("○", "#888")}
@@ -55,9 +56,6 @@ def progress() -> Progress:
     An exercise that you have not tried since Python started is read from the saved notebook.
     If you have run none at all, it shows every saved lesson.
     """
-    # Imported here so that `check` alone needs none of the grader, nor IPython.
-    from lstm_da.course.grading.session import verdicts_so_far
-
     return Progress(verdicts_so_far())
 
 

@@ -1,6 +1,6 @@
 """The lessons' questions: commit to a guess, and then learn why."""
 
-from lstm_da.course.checker import NOT_ATTEMPTED, PASSED, Verdict
+from lstm_da.course.checking.verdict import NOT_ATTEMPTED, PASSED, Verdict
 
 # Each question's right letter, and the reason.
 ANSWERS = {

@@ -83,7 +83,9 @@ def machine() -> str:
     with suppress(OSError, StopIteration):  # Linux alone has this file
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         processor = next(line for line in lines if line.startswith("model name")).split(": ")[1]
-    blas = next((found for found in threadpool_info() if found["user_api"] == "blas"), {})
+    blas: dict[str, str] = next(
+        (found for found in threadpool_info() if found["user_api"] == "blas"), {}
+    )
     kernel = " ".join(blas.get(key) or "" for key in ("internal_api", "version", "architecture"))
     return (
         f"{processor}, Python {platform.python_version()}, "

@@ -78,7 +78,7 @@ def do_job(job: Job, data: Dataset, recipe: Recipe, settings: dict[str, Any], fo
     save_weights(point.file(folder, ".npz"), Stored(weights, design, data.vocabulary, training))
 
     test = evaluate(weights, design, data.test)
-    record = point._asdict() | scores(test.values()) | fit
+    record: Run = point._asdict() | scores(test.values()) | fit
     record |= {"made_with": made_with(), "conversations": test, "counts": {}}
     for split, conversations in data.besides_test.items():
         counts = list(evaluate(weights, design, conversations).values())

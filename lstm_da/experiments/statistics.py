@@ -94,7 +94,7 @@ def paired_bootstrap(
 
     # Suppose that two models are equally good, and each has three seeds. One time in four, the
     # same model wins all three by chance, and resampling them would then always favour it. So the
-    # luck of the seeds is drawn as in Student's two-sample t-test, which allows for how few they are.
+    # luck of the seeds is drawn as in Student's two-sample t-test, which allows for few samples.
     a, b = first.sum(axis=1) / totals.sum(), second.sum(axis=1) / totals.sum()
     freedom = len(a) + len(b) - 2
     variance = (len(a) * a.var() + len(b) * b.var()) / freedom

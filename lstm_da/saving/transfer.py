@@ -1,10 +1,7 @@
-"""Start from a trained model, on a corpus that may have other words and other acts."""
-
-from collections.abc import Sequence
+"""Carry a trained model's arrays over to one with other words, other acts or other sharing."""
 
 import numpy as np
 
-from lstm_da.corpus.dialog import Conversation, Corpus, count_acts
 from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Weights
@@ -12,36 +9,6 @@ from lstm_da.models.sharing import is_embedding
 from lstm_da.saving.weights import Stored
 
 ACT_OUTPUTS = ("classifier.output", "word_acts.output")
-
-
-def kept_acts(old: tuple[str, ...], calls: Sequence[Conversation]) -> tuple[str, ...]:
-    """The model's acts, or none if these conversations plainly follow another scheme.
-
-    They do if the model knows fewer than half of their acts, on fewer than half of the segments.
-    """
-    uses = count_acts(calls)
-    known = [count for act, count in uses.items() if act in old]
-    return () if 2 * len(known) < len(uses) and 2 * sum(known) < uses.total() else old
-
-
-def extend_vocabulary(old: Vocabulary, new: Vocabulary, kept: tuple[str, ...]) -> Vocabulary:
-    """The old words and then the new ones; the new acts and then those that are kept."""
-    words, acts = (tuple(dict.fromkeys(both)) for both in (old.words + new.words, new.acts + kept))
-    return Vocabulary(words, acts, new.text)
-
-
-def with_every_act(corpus: Corpus, known: Sequence[str]) -> tuple[Corpus, list[Conversation]]:
-    """Train first on the conversations that bring a new act. Also returns those it took in."""
-    acts, needed = set(known), []
-    for call in corpus.train + corpus.test + corpus.dev:
-        if not acts >= (its := {segment.act for segment in call.segments}):
-            acts |= its
-            needed.append(call)
-    spare, dev, test = ([c for c in part if c not in needed] for part in corpus.splits.values())
-    if spare and not dev:  # something held out has to choose the epoch
-        dev = [spare.pop()]
-    moved = [call for call in needed if call not in corpus.train]
-    return corpus._replace(train=needed + spare, dev=dev, test=test), moved
 
 
 def transfer(old: Stored, design: Design, vocabulary: Vocabulary, seed: int) -> Weights:

@@ -8,7 +8,7 @@ import numpy as np
 from lstm_da.corpus.vocabulary import NO_MARK, Vocabulary
 from lstm_da.errors import UserError, reporting_errors
 from lstm_da.experiments.own_code import as_cell, as_model, built_in_models
-from lstm_da.files import PACKAGE
+from lstm_da.files import DATA, PACKAGE
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Turns, Weights
 from lstm_da.nn.cells import CELLS
@@ -64,6 +64,9 @@ def load_weights(
     except (KeyError, TypeError, ValueError) as error:
         raise UserError(f"{path}: the weights file has a damaged header ({error})") from None
     _require_same_outputs(path, stored, header.get("outputs"))
+    if path == BUNDLED:  # its file is older than this part of the format
+        fingerprints = (DATA / "swda" / "train_fingerprints.txt").read_text().split()
+        stored.training.update(trained_on=fingerprints, trained_on_others=False)
     return stored
 
 

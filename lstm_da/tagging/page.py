@@ -17,6 +17,7 @@ WORDS = "flex:999 1 20em;overflow-wrap:anywhere"
 SEGMENT = "padding:3px 6px;border-radius:5px"
 LABEL = "font-size:11px;font-weight:600;color:#444;display:inline-block;line-height:1.4"
 WIDEST_NAME = 20  # characters; a longer name is wrapped at its spaces
+START = '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">'
 PAGE = "body{max-width:52em;margin:1em auto;padding:0 .5em;font-family:system-ui,sans-serif;overflow-wrap:break-word}"  # noqa: E501
 
 
@@ -36,7 +37,7 @@ def page(conversations: Mapping[str, Sequence[TaggedSegment]]) -> str:
     ]
     return "\n".join(
         [
-            '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
+            START,
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>{title}</title>\n<style>\n{PAGE}\n{key.style()}\n</style>",
             f"<body>\n<h1>Dialog acts</h1>\n{key.html()}",
@@ -44,6 +45,10 @@ def page(conversations: Mapping[str, Sequence[TaggedSegment]]) -> str:
             "</body>\n</html>",
         ]
     )
+
+
+def is_page(text: str) -> bool:
+    return text.startswith(START) and "<title>Dialog acts in " in text
 
 
 def _conversation(segments: Sequence[TaggedSegment], key: Key) -> str:

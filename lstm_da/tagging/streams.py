@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple, TextIO
 
 from lstm_da.corpus.dialog import TaggedSegment
-from lstm_da.corpus.spreadsheet import write_table
+from lstm_da.corpus.spreadsheet import has_columns, write_table
 from lstm_da.views.colours import colour_of
 from lstm_da.views.table import printable
 
@@ -61,6 +61,16 @@ def write_jsonl(file: TextIO, parts: Iterable[Part], named: bool) -> None:
         name = {"conversation": part.conversation} if named else {}
         file.writelines(json.dumps(name | record) + "\n" for record in part.records())
         file.flush()
+
+
+def is_written_as(form: str, text: str) -> bool:
+    """Whether a file is one of ours in this format, even if it has since been edited."""
+    if form == "csv":
+        return has_columns(text, ["text", "act", "confidence"])
+    if form == "jsonl":
+        return bool(re.match(r'\{.*"act": .*"confidence": ', text))
+    # An indented name, padded so that the segment's words begin in our column.
+    return bool(re.search(rf"(?m)^  \S.{{{LABEL_WIDTH - 2}}}  \S", text))
 
 
 def _signed(cell: object) -> object:

@@ -7,13 +7,20 @@ Only `sharing` is new. The functions do what those of `lstm_da.models.cascade` d
 imported from there. They are written out so that you can change them.
 """
 
+from lstm_da.models import (
+    Sequences,
+    classifier_of,
+    classify,
+    encode_sentences,
+    end_labels,
+    likeliest_cuts,
+    named,
+    new_readers,
+    tag_words,
+    tagger_of,
+)
 from lstm_da.models.cascade import remember
-from lstm_da.models.classifier import classify, encode_sentences
-from lstm_da.models.inputs import Sequences
-from lstm_da.models.sharing import classifier_of, named, new_readers, tagger_of
-from lstm_da.models.tagger import end_labels, likeliest_cuts, tag_words
-from lstm_da.nn.bilstm import new_layer
-from lstm_da.nn.layers import cross_entropy, new_linear, no_dropout, softmax
+from lstm_da.nn import cross_entropy, new_layer, new_linear, no_dropout, softmax
 
 # What the tagger reads, and then what the classifier reads. The same name is the same array.
 sharing = [("tagger.embedding", "shared.bilstm"), ("classifier.embedding", "shared.bilstm")]

@@ -1,20 +1,16 @@
-"""Every exercise, by name and in the course's order. These files give the answers away."""
+"""Every exercise, by name and in the course's order. Each lesson's file gives its answers away."""
 
 from lstm_da.course.exercise import Exercise
 from lstm_da.course.exercises import (
     acts,
-    adam,
     cells,
     comparison,
     context,
     directions,
     gradients,
-    one_bit,
     one_step,
     own_model,
-    plain_rnn,
     sharing,
-    steps_back,
     tagger,
     through_time,
 )
@@ -33,10 +29,21 @@ LESSONS = (
     "11_your_own_model",
 )
 _FILES = (
-    *(acts, gradients, plain_rnn, one_step, one_bit, steps_back, through_time, directions),
-    *(tagger, adam, context, sharing, comparison, cells, own_model),
+    acts,
+    gradients,
+    one_step,
+    through_time,
+    directions,
+    tagger,
+    context,
+    sharing,
+    comparison,
+    cells,
+    own_model,
 )
-_FOUND = [value for file in _FILES for value in vars(file).values() if isinstance(value, Exercise)]
-_SHIFT = {"lstm": -1, "lstm_step_backward": 1, "combined_labels": 1}  # from its file's place
-_FOUND.sort(key=lambda found: (found.lesson, _SHIFT.get(found.name, 0)))
-EXERCISES = {found.name: found for found in _FOUND}
+EXERCISES = {
+    value.name: value
+    for file in _FILES
+    for value in vars(file).values()
+    if isinstance(value, Exercise)
+}

@@ -6,6 +6,7 @@ import autograd.numpy as anp
 import numpy as np
 from numpy import ndarray
 
+from lstm_da.course.checking.verdict import BORROWED
 from lstm_da.course.exercise import (
     Function,
     Rejected,
@@ -14,7 +15,6 @@ from lstm_da.course.exercise import (
     if_differentiable,
     numbers,
 )
-from lstm_da.course.verdict import BORROWED
 from lstm_da.models import classifier, tagger
 from lstm_da.models.inputs import Sequences, Weights
 from lstm_da.models.sharing import SHARING

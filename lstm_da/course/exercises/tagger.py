@@ -20,6 +20,7 @@ from lstm_da.course.exercise import (
 from lstm_da.models import single_step
 from lstm_da.models.inputs import Weights
 from lstm_da.nn import equations, layers
+from lstm_da.training.optimisers import Adam
 
 
 def _tagger_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
@@ -50,24 +51,6 @@ def tagger_logits(weights: Weights, ids: ndarray, lstm: Function, slip: str = ""
     backward = backward if slip == "backward states not flipped back" else backward[::flip]
     logits = anp.concatenate([forward, backward], axis=1) @ weights["W_out"] + weights["b_out"]
     return layers.softmax(logits) if slip == "softmax applied" else logits
-
-
-@exercise(
-    6,
-    lambda rng, size: (rng.integers(1, 4, size), rng.integers(0, 4, size)),
-    {
-        "act on inside words": (
-            "Then two statements in a row would look like one. Which word carries the act?"
-        ),
-        "act 0 looks like I": "A segment whose act is number 0 vanishes from your labels.",
-    },
-    library=single_step.combined_labels,
-)
-def combined_labels(segment_lengths: ndarray, acts: ndarray, slip: str = "") -> ndarray:
-    if slip == "act on inside words":
-        return np.repeat(1 + acts, segment_lengths)
-    labels = single_step.combined_labels(segment_lengths, acts)
-    return np.maximum(labels - 1, 0) if slip == "act 0 looks like I" else labels
 
 
 def _dropout_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
@@ -225,3 +208,68 @@ def next_rate(
         latest -= 1e-9
     stalled = latest >= (earlier[-1] if slip == "compares with the last epoch" else min(earlier))
     return rate / 2 if stalled != (slip == "halves on success") else rate
+
+
+def _adam_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
+    weight, mean, square, gradient = numbers(rng, 4, size)
+    if size == 5:  # a gradient that outweighs the old average
+        gradient = 100 * gradient
+    if size < 6:
+        return weight, mean, abs(square), gradient, 0.5 if size % 2 else 0.2, size
+    # Only small and zero gradients show where the 1e-8 is. It is a late step, so that adding it
+    # before the bias correction, as the library does, comes to the same.
+    scale = np.resize([1e-8, 0], size)
+    return 0 * weight, mean * scale, abs(square) * scale**2, gradient * scale, 0.5, 100_000
+
+
+@exercise(
+    6,
+    _adam_inputs,
+    {
+        "no bias correction": "The averages are right. They began at zero: make up for that.",
+        "corrected averages returned": "The weight is right. Return the averages uncorrected.",
+        "no square root": "The step should not change when every gradient is doubled.",
+        "old averages used": "The averages are right, but the step has not seen this gradient.",
+        "epsilon left out": "What is your step for a weight whose gradient has always been zero?",
+        "epsilon under the root": "Some books put it there. Here it is added after the root.",
+    },
+    parts=("weight", "mean", "square"),
+    twins=(Adam.step,),
+)
+def adam_step(
+    weight: ndarray,
+    mean: ndarray,
+    square: ndarray,
+    gradient: ndarray,
+    rate: float,
+    t: int,
+    slip: str = "",
+) -> tuple[ndarray, ...]:
+    new = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
+    m, s = (mean, square) if slip == "old averages used" else new
+    if slip != "no bias correction":
+        m, s = m / (1 - 0.9**t), s / (1 - 0.999**t)
+    epsilons = {"epsilon left out": (0, 0), "epsilon under the root": (1e-8, 0)}
+    inside, outside = epsilons.get(slip, (0, 1e-8))
+    weight = weight - rate * m / (
+        (s if slip == "no square root" else np.sqrt(s + inside)) + outside
+    )
+    return weight, *((m, s) if slip == "corrected averages returned" else new)
+
+
+@exercise(
+    6,
+    lambda rng, size: (rng.integers(1, 4, size), rng.integers(0, 4, size)),
+    {
+        "act on inside words": (
+            "Then two statements in a row would look like one. Which word carries the act?"
+        ),
+        "act 0 looks like I": "A segment whose act is number 0 vanishes from your labels.",
+    },
+    library=single_step.combined_labels,
+)
+def combined_labels(segment_lengths: ndarray, acts: ndarray, slip: str = "") -> ndarray:
+    if slip == "act on inside words":
+        return np.repeat(1 + acts, segment_lengths)
+    labels = single_step.combined_labels(segment_lengths, acts)
+    return np.maximum(labels - 1, 0) if slip == "act 0 looks like I" else labels

@@ -9,8 +9,9 @@ from autograd.tracer import isbox
 from numpy import ndarray
 
 from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
+from lstm_da.course.exercises.one_step import Gates
 from lstm_da.course.tape import record, step_backward
-from lstm_da.nn import equations
+from lstm_da.nn import cells, equations
 from lstm_da.nn.bilstm import run_layers
 from lstm_da.nn.by_hand import by_hand
 
@@ -55,6 +56,63 @@ def lstm(xs: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = "") -> nda
         h, c = equations.lstm_step(x, h, c, W, U, b)
         hs.append(c if slip == "cells returned" else h)
     return h if slip == "only the last state" else np.array(hs)
+
+
+def _rnn_backward_inputs(rng: Rng, N: int) -> tuple[ndarray, ...]:
+    H = 2 + N // 5
+    return numbers(rng, N, H), numbers(rng, N, H) / 2, numbers(rng, H, H)
+
+
+@exercise(
+    4,
+    _rnn_backward_inputs,
+    {
+        "nothing travels back": "Right for the last word. Each h was also used by the next step.",
+        "U not transposed": "Going back through h @ U needs U the other way round.",
+        "tanh applied twice": "hs holds the outputs of tanh, and its slope is written with those.",
+        "time runs forwards": "Step t needs what step t + 1 sends back. Which must come first?",
+    },
+    twins=(cells.rnn_step,),
+)
+def rnn_backward(dhs: ndarray, hs: ndarray, U: ndarray, slip: str = "") -> ndarray:
+    slopes = 1 - (np.tanh(hs) if slip == "tanh applied twice" else hs) ** 2
+    back = {"nothing travels back": 0 * U, "U not transposed": U}.get(slip, U.T)
+    dzs, dh = np.zeros(hs.shape), np.zeros(len(U))
+    for t in range(len(hs))[:: 1 if slip == "time runs forwards" else -1]:
+        dzs[t] = (dhs[t] + dh) * slopes[t]
+        dh = dzs[t] @ back
+    return dzs
+
+
+def _one_step(rng: Rng, H: int) -> tuple[Any, ...]:
+    return numbers(rng, 4 * H), numbers(rng, H + 1, 4 * H), numbers(rng, H, 4 * H)
+
+
+@exercise(
+    4,
+    _one_step,
+    {"only one block": "x and h went into all four blocks of z, so all four send something back."},
+    parts=("dx", "dh_before"),
+)
+def input_gradients(dz: ndarray, W: ndarray, U: ndarray, slip: str = "") -> Gates:
+    used = slice(len(U) if slip == "only one block" else None)
+    return W[:, used] @ dz[used], U[:, used] @ dz[used]
+
+
+@exercise(
+    4,
+    lambda rng, N: (numbers(rng, N, 8), numbers(rng, N, 3), numbers(rng, N, 2)),
+    {
+        "one step's share": "Right for one word. The same weights were used at every step.",
+        "mean over the steps": "Right for one word. Gradients from several uses add up.",
+    },
+    parts=("dW", "dU", "db"),
+)
+def weight_gradients(dzs: ndarray, xs: ndarray, hs_before: ndarray, slip: str = "") -> Gates:
+    if slip == "one step's share":
+        dzs, xs, hs_before = dzs[-1:], xs[-1:], hs_before[-1:]
+    dzs = dzs / len(dzs) if slip == "mean over the steps" else dzs
+    return xs.T @ dzs, hs_before.T @ dzs, dzs.sum(axis=0)
 
 
 def _backward_inputs(rng: Rng, words: int) -> tuple[ndarray, ...]:

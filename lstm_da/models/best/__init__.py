@@ -1,12 +1,11 @@
 """The bundled model: Model 3 with additions that the paper does not have.
 
-Read in this order: network, spans, decoding, targets, regularisers. docs/model-card.md gives the
+Read in this order: network, spans, echoes, decoding, training. docs/model-card.md gives the
 worth of each addition. This file puts them together, as a model like any other, with its recipe.
 """
 
 from lstm_da.models.best.network import act_logits, losses, new_weights, predict, read_turns
-from lstm_da.models.best.regularisers import decay
-from lstm_da.models.best.targets import extend_batch
+from lstm_da.models.best.training import decay, extend_batch
 from lstm_da.models.design import Family
 from lstm_da.models.sharing import SHARING
 from lstm_da.training.recipes import Recipe
@@ -20,6 +19,7 @@ MODEL = Family(
     predict,
     act_logits,
     SHARING["3"],
+    per_act=(),  # `losses` has weighted the tasks already, so a recipe's balance is to do nothing
     extend_batch=extend_batch,
     after_step=decay,
 )
@@ -36,7 +36,6 @@ RECIPE = Recipe(
     schedule="anneal",
     batch=64,
     run=16,
-    balance=None,  # `losses` has weighted them already
     history=5,
 )
 

@@ -13,7 +13,7 @@ from lstm_da.models import cascade
 from lstm_da.models.best.decoding import surest_cuts
 from lstm_da.models.best.echoes import ECHOES, echoes
 from lstm_da.models.best.spans import Reading, encode_spans, new_span_weights, zero_or_one
-from lstm_da.models.best.targets import MARKUP_BITS, MarkedBatch
+from lstm_da.models.best.training import MARKUP_BITS, MarkedBatch
 from lstm_da.models.classifier import classify
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Batch, Prediction, Sequences, Turns, Weights

@@ -1,0 +1,216 @@
+"""Check an exercise, and say what is wrong with it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+from warnings import catch_warnings
+
+import numpy as np
+
+from lstm_da.course.checking.attempt import (
+    Attempt,
+    ReturnedNothing,
+    attempt,
+    raised_by_student,
+    show,
+    students_line,
+    why_unattempted,
+)
+from lstm_da.course.checking.borrowing import names_of_ours, watching_for_ours
+from lstm_da.course.checking.diagnosis import Version, explanations
+from lstm_da.course.checking.timing import OutOfTime, time_limit
+from lstm_da.course.checking.verdict import (
+    BORROWED,
+    CANNOT_IMPORT,
+    NOT_ATTEMPTED,
+    PASSED,
+    UNFINISHED,
+    Verdict,
+)
+from lstm_da.course.exercise import Exercise, Function, Rejected, same
+from lstm_da.course.exercises import EXERCISES
+
+SECONDS = 2.0  # of processor time; a right answer needs a small part of that
+
+# While a saved notebook is being run, each `check` is also told to the last of these.
+LISTENERS: list[Callable[[Exercise, Function, Verdict], None]] = []
+
+
+def check(function: Function, name: str | None = None, *, seed: int | None = 0) -> Verdict:
+    """Check the exercise that has the function's name, or else `name`.
+
+    Every answer is judged on the same inputs, so a seed cannot excuse or rename a mistake. An
+    answer that passes is then tried on the seed's inputs too, which are fresh if it is None.
+    """
+    exercise = exercise_of(name or function)
+    verdict = check_exercise(exercise, function, seed)
+    if LISTENERS:
+        LISTENERS[-1](exercise, function, verdict)
+    return verdict
+
+
+def exercise_of(function_or_name: Function | str) -> Exercise:
+    name = str(getattr(function_or_name, "__name__", function_or_name))
+    if name not in EXERCISES:
+        raise ValueError(
+            f"no exercise is called {name!r}. Keep the name that the lesson gave the function, "
+            'or give that name too, as in check(mine, "end_labels") and hint("end_labels")'
+        )
+    return EXERCISES[name]
+
+
+def check_exercise(exercise: Exercise, function: Function, seed: int | None = 0) -> Verdict:
+    verdict = Verdict(exercise.name, *_judge(exercise, function, exercise.cases(0)))
+    if verdict and seed != 0:
+        return Verdict(exercise.name, *_judge(exercise, function, exercise.cases(seed)))
+    return verdict
+
+
+def mine_or_ours(*functions: Function) -> Any:
+    """Your function if it passes its check, and otherwise ours, so that the lesson can go on.
+
+    Given several, it returns as many.
+    """
+    verdicts = [check(function) for function in functions]
+    passed = {v.exercise: function for v, function in zip(verdicts, functions, strict=True) if v}
+    return filled_in([verdict.exercise for verdict in verdicts], passed, "yours passes")
+
+
+def filled_in(names: Sequence[str], passed: Mapping[str, Function], until: str) -> Any:
+    """The student's function or else ours for each name, with a word on which are whose."""
+    if passed:
+        print(f"Using your {', '.join(name for name in names if name in passed)}.")
+    if ours := [name for name in names if name not in passed]:
+        print(f"Using our {', '.join(ours)} until {until}.")
+    functions = [passed.get(name) or EXERCISES[name].solution for name in names]
+    return functions[0] if len(names) == 1 else functions
+
+
+def _judge(exercise: Exercise, function: Function, cases: list[Any]) -> tuple[str, ...]:
+    mine, right = (Version(exercise, cases, answer) for answer in (function, exercise.solution))
+    every = range(len(cases))
+    with suppress(OutOfTime), time_limit(SECONDS * exercise.calls):
+        for case in every:
+            if mine[case].error:
+                break
+    if broken := [case for case, tried in mine.attempts.items() if tried.error]:
+        return _explain_failure(mine, right, broken[0])
+    if len(mine.attempts) < len(cases):  # time ran out between two calls
+        return UNFINISHED, "It is far too slow, even on these small inputs."
+
+    if (first := next((case for case in every if not mine.agrees(right, case)), None)) is not None:
+        given = _given(exercise, cases[first], mine[first])
+        outcome, difference = _compare(exercise, mine[first].result, right[first].result)
+        example = f"{given}\n{difference}".lstrip()
+        return _named(mine, right, first, example) or (outcome, example)
+    if changed := _changed_input(exercise, cases, [mine[case] for case in every]):
+        return changed
+    if called := _ours_called(exercise, function, cases):
+        return _explain_borrowing(called[0])
+    return PASSED, ""
+
+
+def _explain_failure(mine: Version, right: Version, case: int) -> tuple[str, ...]:
+    exercise, error = mine.exercise, mine[case].error
+    assert error is not None
+    if isinstance(error, NameError) and error.name in names_of_ours(exercise):
+        return _explain_borrowing(str(error.name))  # importing it would not help
+    given = _given(exercise, mine.cases[case], mine[case])
+    if isinstance(error, Rejected):
+        return *error.args, given
+    given += f"\nExpected: {show(right[case].result)}"
+    outcome, advice = explain_error(error, f"{exercise.reminder}\n{given}".lstrip())
+    # These are what a wrong operator, axis or index raises.
+    if isinstance(error, ValueError | IndexError | TypeError):
+        return _named(mine, right, case, f"It {outcome}: {advice}") or (outcome, advice)
+    return outcome, advice
+
+
+def _named(mine: Version, right: Version, case: int, example: str) -> tuple[str, ...]:
+    """The outcome, advice and example, if the mistake has a name."""
+    # The warnings would be about code that the student did not write.
+    with catch_warnings(action="ignore"), suppress(OutOfTime), time_limit(SECONDS):
+        for mistakes in explanations(mine, right, case):
+            names, hints = zip(*mistakes, strict=True)
+            return " and ".join(dict.fromkeys(names)), "\n".join(hints), example
+    return ()
+
+
+def _ours_called(exercise: Exercise, function: Function, cases: list[Any]) -> list[str]:
+    """Watching slows an answer down and shuts a debugger out, so it has a run of its own."""
+    with watching_for_ours(exercise) as called, suppress(OutOfTime), time_limit(SECONDS):
+        for inputs in cases:
+            if attempt(exercise, function, inputs).error or called:
+                break
+    return called
+
+
+def _explain_borrowing(name: str) -> tuple[str, str]:
+    return BORROWED, (
+        f"The work is left to `{name}`, which is our own answer to this exercise, so it earns "
+        "nothing. Write the steps out yourself."
+    )
+
+
+def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
+    """Show what came and what was expected: of several results, the first that is wrong."""
+    if isinstance(named := exercise.by_name(got), dict) and named is not got:
+        got, wanted = named, exercise.by_name(wanted)
+    heading = ""
+    if isinstance(got, dict) and isinstance(wanted, dict) and got.keys() == wanted.keys():
+        wrong = [name for name in wanted if not same(got[name], wanted[name])]
+        heading = f"Wrong: {', '.join(wrong)}. Here is {wrong[0]}:\n"
+        got, wanted = got[wrong[0]], wanted[wrong[0]]
+    values = f"Came:     {show(got)}\nExpected: {show(wanted)}"
+    if _shape(got) != _shape(wanted):
+        return "wrong shape", f"{heading}Came {_shape(got)}; expected {_shape(wanted)}.\n{values}"
+    return "wrong result", heading + values
+
+
+def explain_error(error: BaseException, given: str) -> tuple[str, str]:
+    if isinstance(error, NotImplementedError) and raised_by_student(error):
+        return NOT_ATTEMPTED, why_unattempted(error)
+    if isinstance(error, ReturnedNothing):
+        return "returns nothing", "The function gave back None. Is a `return` missing?"
+    if isinstance(error, OutOfTime):
+        advice = "It was stopped when its time ran out. Is there a loop that never ends?"
+        return UNFINISHED, f"{advice} {students_line(error)}\n{given}"
+    if isinstance(error, ImportError) and error.name:
+        return f"{CANNOT_IMPORT} {error.name}", f"{error}\n{students_line(error)}"
+    kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    return f"raises {kind}", f"{error}\n{students_line(error)}\n{given}"
+
+
+def _changed_input(
+    exercise: Exercise, cases: list[Any], attempts: list[Attempt]
+) -> tuple[str, ...]:
+    for inputs, mine in zip([] if exercise.may_change_inputs else cases, attempts, strict=False):
+        for name, before, after in zip(exercise.parameters, inputs, mine.inputs_after, strict=True):
+            if isinstance(before, np.ndarray | list | tuple | dict) and not same(after, before):
+                advice = (
+                    f"The result is right, but the caller's `{name}` is no longer what it was. "
+                    "`+=`, `.update` and assigning to an index all change what was passed."
+                )
+                return "changes its input", advice, _given(exercise, inputs, mine)
+    return ()
+
+
+def _given(exercise: Exercise, inputs: tuple[Any, ...], mine: Attempt) -> str:
+    lines = [f"    {name} = {show(x)}" for name, x in zip(exercise.parameters, inputs, strict=True)]
+    if lines:
+        lines.insert(0, "The smallest input that fails:")
+    if mine.printed:
+        lines.append(f"Your function printed:\n{mine.printed[:1000].rstrip()}")
+    return "\n".join(lines)
+
+
+def _shape(value: Any) -> str:
+    """An array's shape, or for a tuple of results, each one's."""
+    if isinstance(value, tuple):
+        return f"{len(value)} results: " + ", ".join(map(_shape, value))
+    if isinstance(value, dict):
+        return "a dict of " + ", ".join(sorted(map(str, value)))
+    try:
+        return f"shape {np.shape(value)}" if np.ndim(value) else "one value"
+    except ValueError:
+        return f"a list of {len(value)}"

@@ -1,0 +1,68 @@
+"""Make small edits to a function. If one of them mends a wrong answer, it names the mistake."""
+
+import __future__
+
+import ast
+import inspect
+from collections.abc import Callable, Iterator
+from functools import partial
+from tokenize import TokenError
+from typing import Any, NamedTuple
+
+from lstm_da.course.checking.changes import Changes
+from lstm_da.course.exercise import Function
+
+
+class Edit(NamedTuple):
+    kind: str
+    old: Any  # a node of the syntax tree
+    new: ast.AST
+    function: Function
+
+
+def definition_of(function: Function) -> ast.FunctionDef | None:
+    """The function's `def`, if it has one that can be read, with the line numbers of its cell."""
+    try:
+        lines, first = inspect.getsourcelines(function.__code__)
+        indented = lines[0][0].isspace()
+        tree = ast.parse("if True:\n" * indented + "".join(lines))
+    except (AttributeError, OSError, SyntaxError, TokenError):
+        return None
+    ast.increment_lineno(tree, first - 1 - indented)
+    found = next((node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)), None)
+    return found if found and found.name == function.__code__.co_name else None
+
+
+def edits_of(
+    function: Function, tree: ast.FunctionDef, changes: Callable[[Any], Changes]
+) -> Iterator[Edit]:
+    """A new function for each change that can be made to one node of `tree`, its definition."""
+    for node, put in list(_places(tree)):
+        for kind, new in changes(node):
+            put(new)
+            try:
+                edited = _define(tree, function)
+            except Exception:  # the edit, or a default value, made no sense
+                continue
+            finally:
+                put(node)
+            yield Edit(kind, node, new, edited)
+
+
+def _places(tree: ast.AST) -> Iterator[tuple[Any, Callable[[Any], None]]]:
+    """Each node, with a function that puts another in its place."""
+    for parent in ast.walk(tree):
+        for field, value in ast.iter_fields(parent):
+            if isinstance(value, list):
+                yield from ((node, partial(value.__setitem__, n)) for n, node in enumerate(value))
+            elif isinstance(value, ast.AST):
+                yield value, partial(setattr, parent, field)
+
+
+def _define(tree: ast.FunctionDef, like: Function) -> Function:
+    """Run the `def` among a copy of the names that the original can see."""
+    cells = (cell.cell_contents for cell in like.__closure__ or ())
+    names = like.__globals__ | dict(zip(like.__code__.co_freevars, cells, strict=True))
+    module = ast.fix_missing_locations(ast.Module([tree], []))
+    exec(compile(module, "<edited>", "exec", __future__.annotations.compiler_flag), names)
+    return names[tree.name]
