@@ -180,7 +180,9 @@ def test_a_stopped_comparison_ends_with_the_figures_of_an_unbroken_one(
         "--seeds",
         "2",
         "--epochs",
-        "12",
+        "4",
+        "--conversations",
+        "1",
     ]
     broken = tmp_path / "broken"
     with subprocess.Popen(

@@ -101,7 +101,12 @@ def test_no_mix_of_layouts_and_names_merges_or_splits_students(scratch, data):
         (path := scratch / f"{number}.yml").write_text(yaml.dump(listing))
         files.append(File(tuple(f"{folder}submission_metadata.yml".split("/")), path))
 
-    found = find_students(files, "export", contents)
+    try:
+        found = find_students(files, "export", contents)
+    except UserError as question:  # a student's own name for a file can look like a site's
+        assert "named as Canvas" in str(question) and any("cs_101" in path for path in owner)
+        site = next(key for key, its in layouts.LAYOUTS.items() if layout.startswith(its.title))
+        found = find_students(files, "export", contents, site)
     owners = [{owner[upload.file.name] for upload in student.uploads} for student in found.students]
     assert sorted(map(sorted, owners)) == [[number] for number in range(len(people))]
     assert len({student.name for student in found.students if student.known}) == len(people)

@@ -95,8 +95,9 @@ def test_the_command_agrees_with_grade(cli, tmp_path):
     row = rows_in(cli("grade", tmp_path).out)["ann"]
     assert status == 0 and "our worked solutions" in err
     assert "Lesson 1, dialog acts: 0 of 5 passed\nLesson 2, gradients: 4 of 4 passed\n" in out
+    assert "✗ cascade: our worked solution" in out
     assert "✗ clip: only from above" in out
-    assert all(f" {name}: {row[name]}\n" in out for n in (2, 6, 7) for name in exercises_of(n))
+    assert all(f" {name}: {row[name]}\n" in out for n in (2, 6) for name in exercises_of(n))
     assert out.endswith(f"In all: {row['total']} of {len(EXERCISES)} passed\n")
 
 

@@ -9,7 +9,6 @@ import sys
 
 import pytest
 
-import lstm_da
 from lstm_da.corpus.acts import act_names
 from lstm_da.corpus.dialog import TaggedSegment
 from lstm_da.corpus.labelled import read_labelled
@@ -36,7 +35,7 @@ class SentenceModel:
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(lstm_da, "load", lambda weights, **own: SentenceModel())
+    monkeypatch.setattr("lstm_da.cli.tag.load", lambda weights, **own: SentenceModel())
     monkeypatch.chdir(tmp_path)
     (tmp_path / "talk.txt").write_text("Zoë: Is it late? I ran.\nBo: =2 minutes.\n", "utf-8")
     return tmp_path

@@ -160,7 +160,7 @@ def test_a_small_corpus_gets_smaller_batches(small, recipe):
 
 
 def test_the_curve_has_the_mean_training_loss(small, recipe):
-    recipe = recipe._replace(rate=0, dropout=0, epochs=1)
+    recipe = recipe._replace(rate=1e-9, dropout=0, epochs=1)
     _, data, trained = watched_training(small, recipe)
     whole = mean_losses(trained.weights, recipe.design("single-step"), data.train)
     assert trained.curve[0]["train"] == pytest.approx(whole, rel=0.02)

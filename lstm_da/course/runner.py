@@ -34,7 +34,7 @@ PRELUDE = """
 import autograd.numpy as anp
 import numpy as np
 from collections import Counter
-from lstm_da.course import check
+from lstm_da.course import check, yours
 from lstm_da.course.tape import record
 from lstm_da.nn import by_hand, sigmoid
 display = print

@@ -23,16 +23,14 @@ MOST_FILES, MEGABYTES = 300, 5  # of the files beside a notebook, so many and so
 
 def run_aside(notebook: Notebook, names: Collection[str], folder: Path) -> dict[str, Answer]:
     """Run a notebook in a copy of its folder, since a cell may write to a file."""
-    # Imported here so that `check` alone needs neither.
-    import matplotlib.pyplot as plt
-    from IPython.utils.capture import capture_output
+    from IPython.utils.capture import capture_output  # here, so that `check` does not need IPython
 
-    figures = set(plt.get_fignums())
+    figures = _open_figures()
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, capture_output():
         _copy_files(folder, Path(scratch))
         answers = run_notebook(notebook, {name: EXERCISES[name] for name in names}, Path(scratch))
-    for figure in set(plt.get_fignums()) - figures:  # or the running notebook would show them
-        plt.close(figure)
+    for figure in _open_figures() - figures:  # or the running notebook would show them
+        sys.modules["matplotlib.pyplot"].close(figure)
     return answers
 
 
@@ -99,6 +97,11 @@ def _as_last_run(history: Sequence[str]) -> list[str]:
             cells.pop(cell, None)
         cells[cell] = source
     return list(cells.values())
+
+
+def _open_figures() -> set[int]:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    return set(pyplot.get_fignums()) if pyplot else set()
 
 
 def _copy_files(folder: Path, scratch: Path) -> None:

@@ -79,7 +79,7 @@ def made_with() -> dict[str, str | None]:
 
 
 def machine() -> str:
-    processor = platform.processor() or platform.machine()
+    processor = platform.machine()
     with suppress(OSError, StopIteration):  # Linux alone has this file
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         processor = next(line for line in lines if line.startswith("model name")).split(": ")[1]
@@ -97,7 +97,7 @@ def _commit() -> str | None:
     """The commit of the clone that the package lies in, if it is just as it was committed."""
     git = ["git", "--git-dir", ".git"]  # or git would go on to look in the folders above
     options: dict[str, Any] = {"cwd": PACKAGE.parent, "stderr": subprocess.DEVNULL, "text": True}
-    with suppress(OSError, subprocess.CalledProcessError):
+    with suppress(Exception):  # there may be no clone, no git, or no way to start a process
         if not subprocess.check_output([*git, "status", "--porcelain", PACKAGE.name], **options):
             return subprocess.check_output(
                 [*git, "rev-parse", "--short", "HEAD"], **options

@@ -152,16 +152,16 @@ def _told_apart(students: list[Student]) -> list[Student]:
 
 
 def _add_notes(students: list[Student]) -> None:
-    names = {student.uploads[-1].name for student in students}
-    everyone = {spelling: name for name in names for spelling in spellings(name)}
+    everyone = set[str]().union(*(spellings(student.uploads[-1].name) for student in students))
     for student in students:
         if any(upload.late for upload in student.uploads):
             student.notes.append("late")
         own = spellings(student.uploads[-1].name)
         for upload in student.uploads:
             words = _words(upload.file_name.rpartition(".")[0])
-            runs = {"".join(words[i : i + n]) for i in range(len(words)) for n in range(1, 5)}
-            if not runs & own and any(len(run) > 1 and run in everyone for run in runs):
+            runs = [" ".join(words[i : i + n]) for i in range(len(words)) for n in range(1, 5)]
+            in_name = {spelling for run in runs for spelling in spellings(run) if len(spelling) > 1}
+            if in_name & everyone and not in_name & own:
                 student.notes.append(f"{upload.file_name} bears a classmate's name")
 
 
