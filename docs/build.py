@@ -2,13 +2,15 @@
 
     python docs/build.py [--check]
 
-A table stands between <!-- table NAME --> and <!-- end -->, and NAME is a function in tables.py.
+A table stands between <!-- table NAME --> and <!-- end -->, and NAME is a function in
+comparisons.py or tables.py.
 """
 
 import re
 import sys
 from pathlib import Path
 
+import comparisons
 import figures
 import tables
 
@@ -18,7 +20,8 @@ SLOT = re.compile(r"(<!-- table (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 def filled(slot: re.Match[str]) -> str:
     name, *arguments = slot[2].split()
-    return f"{slot[1]}\n{getattr(tables, name)(*arguments)}\n\n{slot[3]}"
+    table = getattr(comparisons, name, None) or getattr(tables, name)
+    return f"{slot[1]}\n{table(*arguments)}\n\n{slot[3]}"
 
 
 def main() -> None:

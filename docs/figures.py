@@ -1,57 +1,41 @@
-"""The pictures of docs/results.md that span several results folders."""
+"""The picture of docs/results.md."""
 
 from pathlib import Path
 
 import numpy as np
+from comparisons import sharing_gaps
 from matplotlib.figure import Figure
-from tables import SETTINGS, by_balance, gaps
 
-from lstm_da.experiments.plots import COLOURS, colours_of
-from lstm_da.experiments.statistics import mean_and_spread
-from lstm_da.experiments.tables import title
+from lstm_da.experiments.plots import colours_of
 
-
-def claims_figure() -> Figure:
-    """Every difference, turned so that the first model's advantage is to the right."""
-    drawing = Figure(figsize=(9, 4), layout="constrained")
-    axes, rows = drawing.add_subplot(), list(gaps())
-    for number, setting in enumerate(SETTINGS.values()):
-        label, colour = setting.strip("`"), COLOURS[number]
-        for row, (_, measure, _, _, found) in enumerate(rows):
-            gap, y = found[number], row + 0.24 * number - 0.12
-            sign = 1 if measure == "accuracy" else -1
-            axes.plot(sign * gap.points, y, "o", color=colour, label=None if row else label)
-            axes.plot([sign * end for end in gap.interval], [y, y], color=colour)
-    axes.axvline(0, color="black", linewidth=0.8)
-    axes.set_yticks(range(len(rows)), [f"{claim}: {a} against {b}" for claim, _, a, b, _ in rows])
-    axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="points in the first model's favour")
-    axes.set_title("Lines are 95% intervals", fontsize=10)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
-    return drawing
+PANELS = {"accuracy": "gain in accuracy", "strict.segmentation": "fall in segmentation error"}
+SHARES = {"2": "Model 2: shared embedding", "3": "Model 3: shared embedding and BiLSTM"}
 
 
-def balance_figure() -> Figure:
-    """One task's error against the other's, with a point for each model at each balance."""
-    drawing = Figure(figsize=(7, 4.4), layout="constrained")
-    axes = drawing.add_subplot()
-    found, _ = by_balance()
-    for model, colour in colours_of(["2", "3"]).items():
-        (x, dx), (accuracy, dy) = (
-            np.array([mean_and_spread(runs[model], name) for runs in found.values()]).T
-            for name in ("strict.segmentation", "accuracy")
-        )
-        axes.errorbar(x, 100 - accuracy, dy, dx, "o-", c=colour, elinewidth=0.4, label=title(model))
-        shift = {"2": (2, -13), "3": (6, 4)}[model]  # so that the two models' labels keep apart
-        for balance, *point in zip(found, x, 100 - accuracy, strict=True):
-            axes.annotate(balance, tuple(point), shift, textcoords="offset points", color=colour)
-    axes.set(xlabel="strict segmentation error", ylabel="recognition error (100 − accuracy)")
-    axes.set_title("Each point is a balance; bars are standard deviations over seeds", fontsize=10)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+def sharing_figure() -> Figure:
+    """Each model's advantage over Model 1 against the amount of data. Up is better."""
+    drawing = Figure(figsize=(9, 3.8), layout="constrained")
+    drawing.suptitle("What sharing gains over Model 1, in points, with 95% intervals", fontsize=11)
+    panels = drawing.subplots(1, 2, sharey=True)
+    for (measure, label), axes in zip(PANELS.items(), panels, strict=True):
+        sign = 1 if measure == "accuracy" else -1
+        for (model, colour), shift in zip(colours_of(SHARES).items(), (0.95, 1.05), strict=True):
+            sizes, gaps = zip(*sharing_gaps(measure, model), strict=True)
+            x, y = shift * np.array(sizes), [sign * gap.points for gap in gaps]
+            ends = sign * np.array([gap.interval for gap in gaps])
+            axes.vlines(x, *ends.T, color=colour)
+            axes.plot(x[:-1], y[:-1], "o-", color=colour, label=SHARES[model])
+            axes.plot(x[-1], y[-1], "s", color=colour)  # another recipe, so it is not joined
+        axes.axhline(0, color="black", linewidth=0.8)
+        axes.set(xscale="log", xlabel="training conversations", title=label)
+        axes.set_xticks(sizes, [*map(str, sizes[:-1]), f"{sizes[-1]:,}\n(the paper's)"])
+        axes.minorticks_off()
+        axes.spines[["top", "right"]].set_visible(False)
+    drawing.legend(
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False
+    )
     return drawing
 
 
 def draw(folder: Path) -> None:
-    claims_figure().savefig(folder / "claims.png", dpi=110)
-    balance_figure().savefig(folder / "balance.png", dpi=110)
+    sharing_figure().savefig(folder / "sharing.png", dpi=110)

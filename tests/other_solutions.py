@@ -210,6 +210,15 @@ def choose_history(runs):
     return histories[np.argmin(np.bincount(which, [r["dev"] for r in runs]) / np.bincount(which))]
 
 
+def factored_loss(logits, labels):
+    total = 0
+    for row, label in zip(logits, labels, strict=True):
+        total = total + anp.log(1 + anp.exp(row[0] if label else -row[0]))
+        if label:
+            total = total + anp.log(anp.sum(anp.exp(row[1:]))) - row[label]
+    return total / len(labels)
+
+
 def rnn_step(x, h, W, U, b):
     return 2 / (1 + np.exp(-2 * (np.r_[x, h, 1] @ np.vstack([W, U, b])))) - 1
 

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lstm_da.nn import equations
-from lstm_da.nn.bilstm import Layer, run_layers, sum_last_states
+from lstm_da.nn.bilstm import Layer, new_layer, run_layers, sum_last_states
+from lstm_da.nn.cells import LSTM
 from lstm_da.nn.layers import cross_entropy, dropout, embed
 from lstm_da.nn.packing import pack, plan_packing, unpack
 
@@ -107,3 +108,10 @@ def test_dropout_keeps_the_mean():
     dropped = dropout(0.3, np.random.default_rng(0))(np.ones(100_000))
     assert (dropped == 0).mean() == pytest.approx(0.3, abs=0.01)
     assert dropped.mean() == pytest.approx(1, abs=0.01)
+
+
+def test_a_new_layer_starts_by_remembering():
+    _, _, b = new_layer(np.random.default_rng(0), inputs=3, hidden=2, directions=2)
+    no_input, c_before = np.zeros((2, 1, 8)), np.ones((2, 1, 2))
+    _, c, _ = LSTM.step(b[:, None], no_input, 0 * c_before, c_before)
+    np.testing.assert_allclose(c, 1 / (1 + np.exp(-1)), rtol=1e-6)

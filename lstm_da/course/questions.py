@@ -24,6 +24,7 @@ ANSWERS = {
     "who_pulls": ("b", "Acts are fewer than words, so a mean gives each of them more weight."),
     "seed_luck": ("c", "That is as much as the gaps between the paper's three cascades."),
     "same_model": ("c", "It allows only for the test set's luck. The two networks really differ."),
+    "why_cascade": ("c", "The three experiments below rule out (a), and show that (c) is enough."),
     "recall_far": ("c", "A forget gate of 0.73 passes 0.73 ** 40 of the gradient: 3 millionths."),
     "clipping_cure": ("b", "It shortens most the rare huge steps that undo all the learning."),
     "real_turns": ("b", "The signs of a boundary mostly lie within a few words of it."),

@@ -36,7 +36,7 @@ import numpy as np
 from collections import Counter
 from lstm_da.course import check, yours
 from lstm_da.course.tape import record
-from lstm_da.nn import by_hand, sigmoid
+from lstm_da.nn import by_hand, sigmoid, softmax
 display = print
 """
 

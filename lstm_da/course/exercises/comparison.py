@@ -3,11 +3,13 @@
 from statistics import fmean
 from typing import Any
 
+import autograd.numpy as anp
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.course.exercise import Function, Rejected, Rng, exercise
+from lstm_da.course.exercise import Function, Rejected, Rng, exercise, if_differentiable, numbers
 from lstm_da.experiments.statistics import paired_bootstrap
+from lstm_da.nn.layers import log_softmax
 
 CALLS = 3  # one interval from 2,000 draws is too rough to tell 95% from 90% every time
 
@@ -166,3 +168,37 @@ def choose_history(runs: list[dict[str, Any]], slip: str = "") -> int:
     summaries: dict[str, Function] = {"luckiest seed": min, "summed over seeds": sum}
     summary = summaries.get(slip, fmean)
     return (max if slip == "highest error" else min)(errors, key=lambda k: summary(errors[k]))
+
+
+def _logits_and_labels(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
+    """At least one word is inside a segment, and at least one ends a segment."""
+    acts = 2 + size // 3
+    labels = np.concatenate([[0, 1 + size % acts], rng.integers(1 + acts, size=size - 1)])
+    return 2 * numbers(rng, len(labels), 1 + acts), rng.permutation(labels)
+
+
+@exercise(
+    9,
+    _logits_and_labels,
+    {
+        "one softmax": "That is the single step's own loss. Column 0 is no part of the softmax.",
+        "inside and end swapped": "A large logit in column 0 says that the word is inside.",
+        "end forgotten": "A word that ends a segment pays twice: for the end, and for the act.",
+        "act forgotten": "Your loss would never teach the model which act a segment has.",
+        "act charged inside": "A word inside a segment has no act to pay for.",
+        "sum, not mean": "Divide by the number of words.",
+    },
+    observe=if_differentiable,
+)
+def factored_loss(logits: ndarray, labels: ndarray, slip: str = "") -> float:
+    words, ends = np.arange(len(labels)), labels > 0
+    if slip == "one softmax":
+        return -anp.mean(log_softmax(logits)[words, labels])
+    z = -logits[:, 0] if slip == "inside and end swapped" else logits[:, 0]
+    inside_cost = anp.logaddexp(0, -z)
+    end_cost = 0 if slip == "end forgotten" else anp.logaddexp(0, z)
+    act_cost = 0 if slip == "act forgotten" else -log_softmax(logits[:, 1:])[words, labels - 1]
+    if slip == "act charged inside":
+        inside_cost = inside_cost + act_cost
+    costs = anp.where(ends, end_cost + act_cost, inside_cost)
+    return anp.sum(costs) if slip == "sum, not mean" else anp.mean(costs)

@@ -1,0 +1,148 @@
+"""The tables of docs/results.md, as Markdown made from the recorded runs."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from lstm_da.experiments.folder import Results, read_results
+from lstm_da.experiments.jobs import Run
+from lstm_da.experiments.statistics import (
+    Difference,
+    best_history_runs,
+    by_model_and_history,
+    difference,
+    for_verdicts,
+    mean_and_spread,
+    on_split,
+)
+from lstm_da.experiments.tables import COLUMNS, MEASURES, caption, cells, score_table, title
+from lstm_da.files import DATA
+from lstm_da.views.table import Table, markdown
+
+SIZES = ("sizes/10", "sizes/30", "quick", "sizes/300", "paper")
+# The comparisons that test the paper's claim, each against Model 1.
+SHARING = [(measure, model) for measure in ("accuracy", "strict.segmentation") for model in "23"]
+JOINT = "strict.joint"
+
+
+@cache
+def recorded(folder: str) -> Results:
+    return read_results(DATA / "results" / folder)
+
+
+def systems(folder: str) -> dict[str, list[Run]]:
+    """Each system's runs, scored on the unused conversations if there are any."""
+    return best_history_runs(for_verdicts(recorded(folder))["runs"])
+
+
+def sharing_gaps(measure: str, model: str) -> Iterator[tuple[int, Difference]]:
+    """The number of training conversations, and the model's figure minus Model 1's."""
+    for folder in SIZES:
+        runs = systems(folder)
+        size = recorded(folder)["settings"]["conversations"]
+        yield size, difference(runs[model], runs["1"], measure)
+
+
+def table_4(*options: str) -> str:
+    results = recorded("paper")
+    table = score_table(results, with_paper=True)
+    shown = markdown(table) if "bare" in options else _with_commands(table, "paper")
+    return f"{caption(results)}\n\n{shown}"
+
+
+def sharing() -> str:
+    headings = [f"{MEASURES[measure]}, Model {model}" for measure, model in SHARING]
+    rows = [["conversations", *headings]]
+    for column in zip(*(sharing_gaps(*pair) for pair in SHARING), strict=True):
+        rows.append([f"{column[0][0]:,}", *(_shown(gap) for _, gap in column)])
+    return _with_commands(rows, *SIZES[:-1])
+
+
+def cascade() -> str:
+    quick, paper = systems("quick"), systems("paper") | systems("two_factors")
+    history = by_model_and_history(for_verdicts(recorded("history"))["runs"])
+    quick["no history"] = history["1"][0]
+    pairs = {
+        "Model 1 − single step": ("1", "single-step"),
+        "Model 1 with no history − single step": ("no history", "single-step"),
+        "summed ends − single step": ("summed_ends", "single-step"),
+        "two factors − single step": ("two_factors", "single-step"),
+        "two factors − Model 1": ("two_factors", "1"),
+    }
+    rows = [["joint error", "100 conversations", "the paper's size"]]
+    for label, (a, b) in pairs.items():
+        gaps = [difference(its[a], its[b], JOINT) if a in its else None for its in (quick, paper)]
+        rows.append([label, *map(_shown, gaps)])
+    return _with_commands(rows, "two_factors")
+
+
+def twice() -> str:
+    """How far twice the epochs move each mean on dev, beside the spread over seeds."""
+    folders = {"practice": "practice", "10": "sizes/10", "30": "sizes/30"}
+    rows = [["corpus", *(title(model) for model in systems("practice"))]]
+    for name, folder in folders.items():
+        once, doubled = (
+            best_history_runs(on_split(recorded(its), "dev")["runs"])
+            for its in (folder, f"twice/{name}")
+        )
+        for measure in ("accuracy", JOINT):
+            rows.append([f"{name}, {MEASURES[measure]}"])
+            for model, runs in once.items():
+                before = mean_and_spread(runs, measure)
+                after = mean_and_spread(doubled[model], measure)
+                rows[-1].append(
+                    f"{after[0] - before[0]:+z.1f} ({before[1]:.1f})" if before else "–"
+                )
+    return _with_commands(rows, "practice", *(f"twice/{name}" for name in folders))
+
+
+def histories() -> str:
+    runs = by_model_and_history(for_verdicts(recorded("history"))["runs"])
+    rows = [["accuracy at history", *map(str, runs["1"])]]
+    for model in "123":
+        means = (mean_and_spread(its, "accuracy")[0] for its in runs[model].values())
+        rows.append([title(model), *(f"{mean:.1f}" for mean in means)])
+    return _with_commands(rows, "history")
+
+
+def balances() -> str:
+    folders = {"0.1": "balance/0.1", "1": "quick", "means": "balance/means"}
+    rows = [
+        (f"{title(model)}, balance {balance}", systems(folder)[model])
+        for model in "23"
+        for balance, folder in folders.items()
+    ]
+    return _strict(rows, "balance/0.1", "balance/means")
+
+
+def texts() -> str:
+    folders = {"plain": "quick", "punctuated": "punctuated", "slashes": "slashes"}
+    rows = [(text, systems(folder)["2"]) for text, folder in folders.items()]
+    return _strict(rows, "punctuated", "slashes")
+
+
+def against_first(folder: str) -> str:
+    (first, its_runs), *others = systems(folder).items()
+    rows = [[f"minus {title(first)}", *MEASURES.values()]]
+    for name, runs in others:
+        rows.append([title(name), *(_shown(difference(runs, its_runs, m)) for m in MEASURES)])
+    return _with_commands(rows, folder)
+
+
+def _strict(named_runs: Sequence[tuple[str, list[Run]]], *folders: str) -> str:
+    rows = [[name, *cells(runs)[:3]] for name, runs in named_runs]
+    return _with_commands([["", *list(COLUMNS.values())[:3]], *rows], *folders)
+
+
+def _shown(gap: Difference | None) -> str:
+    if gap is None:
+        return "–"
+    return "{:+z.1f} ({:+.1f} to {:+.1f})".format(gap.points, *gap.interval)
+
+
+def _with_commands(table: Table, *folders: str) -> str:
+    """Of the commands that wrote to a folder, the last that was for all its models."""
+    commands = []
+    for folder in folders:
+        its = recorded(folder)["commands"]
+        commands.append(([command for command in its if "--models" not in command] or its)[-1])
+    return "\n".join([markdown(table), "", "```sh", *commands, "```"])
