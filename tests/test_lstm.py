@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lstm_da.nn import equations
 from lstm_da.nn.bilstm import Layer, new_layer, run_layers, sum_last_states
 from lstm_da.nn.cells import LSTM
-from lstm_da.nn.layers import cross_entropy, dropout, embed
+from lstm_da.nn.layers import cross_entropy, dropout, embed, new_embedding
 from lstm_da.nn.packing import pack, plan_packing, unpack
 
 E, H = 3, 2
@@ -115,3 +115,10 @@ def test_a_new_layer_starts_by_remembering():
     no_input, c_before = np.zeros((2, 1, 8)), np.ones((2, 1, 2))
     _, c, _ = LSTM.step(b[:, None], no_input, 0 * c_before, c_before)
     np.testing.assert_allclose(c, 1 / (1 + np.exp(-1)), rtol=1e-6)
+
+
+def test_new_weights_leave_the_gates_neither_stuck_nor_still():
+    rng = np.random.default_rng(0)
+    W, _, _ = new_layer(rng, inputs=64, hidden=96, directions=1)
+    z = new_embedding(rng, rows=500, size=64) @ W
+    assert 0.05 < z.std() < 0.5

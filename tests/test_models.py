@@ -145,3 +145,10 @@ def test_the_classifier_and_its_history_see_the_predicted_segments(name, small):
     prediction = design.model.predict(weights, design, reference.turns, None)
     expected = softmax(design.model.act_logits(weights, design, as_predicted))
     np.testing.assert_allclose(prediction.probabilities, expected, atol=1e-10)
+
+
+def test_the_single_step_model_has_dropout_too():
+    weights, batch = tiny_problem(design := DESIGNS["single-step"])
+    shapes = []
+    design.model.losses(weights, design, batch, lambda x: shapes.append(x.shape[1]) or x)
+    assert shapes == [design.embedding, 2 * design.hidden]

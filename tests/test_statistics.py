@@ -127,3 +127,15 @@ def test_each_system_is_compared_with_the_first_unless_all_pairs_are_asked_for()
 def test_a_model_that_was_still_improving_is_named():
     results = read_results(DATA / "results" / "paper")
     assert "the best in every seed for: single-step. " in report(results)
+
+
+def test_nothing_is_claimed_from_one_conversation():
+    assert verdict([HARD[:1]] * 3, [HARD[:1] + 100] * 3)[2].startswith("no claim")
+
+
+def test_one_lucky_seed_does_not_choose_the_history():
+    grid = [
+        {"model": "1", "cell": "lstm", "history": history, "dev": {"strict": {"joint": error}}}
+        for history, error in [(0, 50), (0, 70), (1, 55), (1, 56)]
+    ]
+    assert best_history_runs(grid)["1"][0]["history"] == 1

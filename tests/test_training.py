@@ -1,8 +1,10 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from autograd import grad
 
-from lstm_da.corpus.vocabulary import UNKNOWN
+from lstm_da.corpus.vocabulary import UNKNOWN, build_vocabulary
 from lstm_da.errors import UserError
 from lstm_da.models import best, cascade
 from lstm_da.models.sharing import SHARING, tagger_of
@@ -10,7 +12,8 @@ from lstm_da.models.tagger import end_labels, tag_words
 from lstm_da.nn.layers import log_softmax, no_dropout
 from lstm_da.saving.checkpoint import restore_checkpoint, save_checkpoint
 from lstm_da.scoring import scores
-from lstm_da.training.batches import make_batch, shuffled_turns
+from lstm_da.training import answers, evaluation
+from lstm_da.training.batches import make_batch, shuffled_turns, turns_in_order
 from lstm_da.training.dataset import prepare
 from lstm_da.training.evaluation import evaluate, mean_losses
 from lstm_da.training.loop import begin, train, train_step
@@ -218,3 +221,41 @@ def test_words_and_acts_come_from_training_alone(small, recipe):
     assert (data.test.ids == UNKNOWN).all()
     figures = scores(evaluate(train(data, design, recipe).weights, design, data.test).values())
     assert (figures["accuracy"], figures["strict"]["joint"]) == (0, 100)
+
+
+def test_the_seed_sets_the_first_weights_and_also_the_batches(small, recipe):
+    data, design = prepare(small, recipe), recipe.design("single-step")
+    first, other = (begin(data, design, recipe, seed).best for seed in (0, 1))
+    assert (first["tagger.embedding"] != other["tagger.embedding"]).all()
+    states = [begin(data, design, recipe, weights=first) for _ in range(2)]
+    a, b = (train(data, design, recipe, seed, state=states[seed]).curve for seed in (0, 1))
+    assert a != b
+
+
+def test_after_step_is_told_how_far_the_rate_has_fallen(small, recipe):
+    shares, model = [], recipe.design("single-step").model
+    model = model._replace(after_step=lambda weights, share: shares.append(share))
+    train(prepare(small, recipe), recipe.design(model), recipe)
+    assert sorted(set(shares)) == [0.5, 1]
+
+
+def test_a_turn_has_other_neighbours_in_other_epochs():
+    rng = np.random.default_rng(0)
+    firsts = {max(shuffled_turns(80, 8, 8, rng), key=min)[0] for _ in range(20)}
+    assert len(firsts) > 3
+
+
+def test_a_subset_has_its_own_words_and_enough_of_dev(practice, recipe):
+    corpus = practice._replace(dev=practice.dev * 10)
+    data = prepare(corpus, recipe._replace(conversations=2))
+    assert data.vocabulary == build_vocabulary(practice.train[:2])
+    assert (len(data.dev.names), len(prepare(corpus, recipe).dev.names)) == (30, 40)
+
+
+def test_reading_in_groups_of_turns_changes_no_loss_and_no_answer(small, recipe, monkeypatch):
+    data, design = prepare(small, recipe), recipe.design("3")
+    weights = {name: 8.0 * array for name, array in begin(data, design, recipe).best.items()}
+    losses, found = mean_losses(weights, design, data.dev), answers(weights, design, data.dev, 0)
+    monkeypatch.setattr(evaluation, "turns_in_order", partial(turns_in_order, words=15))
+    assert mean_losses(weights, design, data.dev) == pytest.approx(losses, rel=1e-5)
+    assert answers(weights, design, data.dev, 0) == found
