@@ -325,3 +325,85 @@ def classifier_head(weights, reads, run, segments, windows):
 def sharing_row(model):
     second = "ba"[model != "1"], "ba"[model == "3"]
     return ["a.embedding", "a.bilstm"], [second[0] + ".embedding", second[1] + ".bilstm"]
+
+
+def perplexity(probabilities):
+    return 2 ** (-sum(map(math.log2, probabilities)) / len(probabilities))
+
+
+def chunks(stream, B, T):
+    places = np.arange(len(stream) - 1 - (len(stream) - 1) % B).reshape(B, -1)
+    pieces = np.split(places, range(T, places.shape[1], T), 1)
+    return [(stream[piece], stream[piece + 1]) for piece in pieces]
+
+
+def forward_from(step, xW, U, h, c):
+    states, backwards = [h], []
+    for now in np.split(xW, xW.shape[1] // h.shape[1], 1):
+        h, c, backward = step(now, h @ U, h, c)
+        states.append(h)
+        backwards.append(backward)
+    return np.hstack(states[1:]), list(zip(states[:-1], backwards, strict=True)), h, c
+
+
+def clip_by_norm(gradients, limit):
+    norm = math.hypot(*map(np.linalg.norm, gradients.values()))
+    return gradients if norm < limit else {n: g / norm * limit for n, g in gradients.items()}
+
+
+def word_probabilities(logits, temperature):
+    powers = np.exp(logits - max(logits)) ** (1 / temperature)
+    return powers / sum(powers)
+
+
+def generate(read, draw, word, state, count):
+    if not count:
+        return []
+    logits, after = read(word, state)
+    return [drawn := draw(logits), *generate(read, draw, drawn, after, count - 1)]
+
+
+def to_pytorch(W, U, b):
+    rows = np.arange(len(b)).reshape(4, len(U))[[0, 1, 3, 2]].ravel()
+    biases = dict.fromkeys(["bias_ih_l0", "bias_hh_l0"], b[rows] / 2)
+    return biases | {"weight_ih_l0": W.T[rows], "weight_hh_l0": U.T[rows]}
+
+
+def min_gru(xs, W, bias, scan):
+    z, candidate = anp.split(bias + anp.dot(xs, W), 2, 1)
+    keep = equations.sigmoid(-z)
+    return scan(keep, candidate - keep * candidate)
+
+
+def combine_steps(earlier, later):
+    return np.array(earlier) * later[0] + np.outer([0, 1], later[1])
+
+
+def parallel_scan(combine, a, b):
+    """The recursive scan: combine neighbours, scan the half as many, and fill in between."""
+    if len(a) == 1:
+        return b
+    hs = b.copy()
+    hs[1::2] = parallel_scan(combine, *combine((a[:-1:2], b[:-1:2]), (a[1::2], b[1::2])))
+    hs[2::2] += a[2::2] * hs[1:-1:2]
+    return hs
+
+
+def scan_backward(scan, dhs, a, hs):
+    db = np.flipud(scan(np.roll(np.flipud(a), 1, 0), np.flipud(dhs)))
+    return db * (np.eye(len(hs), k=-1) @ hs), db
+
+
+def attention(Q, K, V):
+    weights = np.exp(np.einsum("...td,...sd->...ts", Q, K) / math.sqrt(K.shape[-1]))
+    P = weights / np.einsum("...ts->...t", weights)[..., None]
+    return np.matmul(P, V), P
+
+
+def softmax_backward(dP, P):
+    return dP * P - np.einsum("...k,...k,...j->...j", dP, P, P)
+
+
+def attention_backward(dY, Q, K, V, P):
+    dS = softmax_backward(dY @ V.mT, P) / math.sqrt(K.shape[-1])
+    return dS @ K, (Q.mT @ dS).mT, (dY.mT @ P).mT

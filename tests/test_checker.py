@@ -1,5 +1,6 @@
 import sys
 from functools import partial
+from itertools import accumulate
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +11,7 @@ from IPython.core.formatters import DisplayFormatter
 from lstm_da.course import check, guess, mine_or_ours, tape
 from lstm_da.course.checking.attempt import attempt
 from lstm_da.course.checking.checker import Verdict
+from lstm_da.course.checking.mistakes import wrong_answers
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.tape import record
 from lstm_da.models.sharing import SHARING
@@ -19,8 +21,8 @@ from lstm_da.nn.cells import rnn_step
 
 def test_the_course_is_as_large_as_promised():
     assert len(EXERCISES) >= 30
-    assert sum(len(exercise.hints) for exercise in EXERCISES.values()) >= 50
-    assert {exercise.lesson for exercise in EXERCISES.values()} == set(range(1, 12))
+    assert sum(len(wrong_answers(exercise)) for exercise in EXERCISES.values()) >= 50
+    assert {exercise.lesson for exercise in EXERCISES.values()} == set(range(1, 14))
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -34,7 +36,7 @@ def test_differently_written_right_answers_pass(name):
 def test_our_own_answer_is_right_and_earns_nothing(name):
     """Only an answer that is right in every other way is told that it calls ours."""
     exercise = EXERCISES[name]
-    for function in (exercise.versions, lambda *inputs: exercise.solution(*inputs)):
+    for function in (exercise.answer, lambda *inputs: exercise.solution(*inputs)):
         assert check(function, name).outcome == "calls our answer"
 
 
@@ -83,8 +85,7 @@ def test_each_mistake_gets_its_own_name_and_no_other(name):
     exercise, rng = EXERCISES[name], np.random.default_rng(5)
     cases = [exercise.inputs(rng, size) for size in exercise.sizes]
     results = {}
-    for mistake in exercise.hints:
-        wrong = exercise.with_mistake(mistake)
+    for (mistake, _), wrong in wrong_answers(exercise).items():
         assert check(wrong, name).outcome == mistake
         results[mistake] = [attempt(exercise, wrong, inputs).result for inputs in cases]
     for mistake, own in results.items():
@@ -196,3 +197,17 @@ def test_a_lesson_goes_on_with_ours_until_yours_passes():
 
     assert mine_or_ours(other_solutions.clip) is other_solutions.clip
     assert mine_or_ours(clip) is EXERCISES["clip"].solution
+
+
+@pytest.mark.parametrize(("typed", "example"), [("lstm_step", "lstm_step"), (3.3, "rnn_step")])
+def test_a_name_in_place_of_the_function_gets_an_example(typed, example):
+    assert not (verdict := check(typed))
+    assert f"`check({example})`" in verdict.advice
+
+
+def test_a_scan_must_work_in_few_rounds():
+    def one_by_one(combine, a, b):
+        steps = accumulate(zip(a, b, strict=True), combine)
+        return np.array([h for _, h in steps])
+
+    assert check(one_by_one, "parallel_scan").outcome == "not a parallel scan"

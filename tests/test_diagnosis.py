@@ -37,6 +37,22 @@ NAMED = {
         "lstm_step: z_input, z_forget, z_output, z_candidate = => "
         "z_forget, z_input, z_candidate, z_output ="
     ),
+    "h wraps round": "lstm_backward: step.h_before for step in tape => tape[t - 1].h for t in range(len(xs))",
+    "h wraps round and c wraps round": (
+        "lstm_backward: step.c_before => tape[t - 1].c ;; "
+        "step.h_before for step in tape => tape[t - 1].h for t in range(len(xs))"
+    ),
+    "one array appended at every step": (
+        "lstm: h = c = np.zeros(len(U)) => h, c = np.zeros((2, len(U))) ;; h, c = lstm => h[:], c = lstm"
+    ),
+    "list of dz not reversed": "lstm_backward: weight_gradients(dzs => weight_gradients(dzs[::-1]",
+    "back to front": "rnn_backward: return dzs => return dzs[::-1]",
+    "cell stored after its tanh": "lstm_step: * np.tanh(c) => * (c := np.tanh(c))",
+    "gates squashed twice": (
+        "lstm_step:     c = sigmoid(z_forget) =>     "
+        "z_input, z_forget, z_output = map(sigmoid, (z_input, z_forget, z_output)); c = sigmoid(z_forget)"
+    ),
+    "Model 2 shares the BiLSTM": 'sharing_row: == "1" => != "3" ;; == "3" => != "1"',
     "same rows at every step": "packed_forward: done += B => pass",
     "one row a step": "packed_forward: done += B => done += 1",
     "h not carried": "packed_forward: h, c, backward = => new, c, backward = ;; (h) => (new)",
@@ -83,6 +99,40 @@ def test_a_mistake_gets_its_name_whatever_the_seed(outcome):
 def test_a_mistake_that_an_edit_would_mend_is_shown_on_its_line():
     advice = verdict_on("packed_backward: dU += => dU =").advice
     assert "`dU = h_before.mT @ dhU`" in advice and "+=" not in advice
+
+
+def test_the_mistake_of_a_column_vector_gets_no_false_comfort():
+    verdict = verdict_on("rnn_step: x @ W + h @ U => W @ x + U @ h")
+    assert "U transposed" in verdict.outcome and "Right" not in verdict.advice
+
+
+def test_only_the_results_that_are_wrong_are_listed():
+    assert verdict_on("lstm_backward: step.h_before => step.h").advice.startswith("Wrong: dU. ")
+
+
+@pytest.mark.parametrize(
+    ("line", "outcome"),
+    [
+        (
+            "packed_forward: h = c = np.zeros(( => h, c = np.zeros((2, ;; "
+            "h, c, backward = => h, c[:, :B], backward =",
+            "tape overwritten",
+        ),
+        ("packed_forward: (h_before, backward) => (h_before, lambda *d: backward(*d))", "raises"),
+        ("lstm_backward: dhs[t] + dh_future => dh_future.__iadd__(dhs[t])", "dh and dc are one"),
+    ],
+)
+def test_writing_over_what_the_backward_pass_needs_does_not_pass(line, outcome):
+    assert verdict_on(line).outcome.startswith(outcome)
+
+
+def test_a_fault_in_an_earlier_step_is_laid_at_that_step():
+    _, earlier = miswritten("cell_gradient: dc + dh => dh")
+    name, later = miswritten("lstm_step_backward: do = => do =")
+    later.__globals__["cell_gradient"] = earlier
+    verdict = check(later, name)
+    assert verdict.outcome == "fault in cell_gradient"
+    assert "cell path forgotten" in verdict.advice
 
 
 def test_a_seed_adds_inputs_that_a_table_of_results_does_not_have():

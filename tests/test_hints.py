@@ -3,7 +3,6 @@ from collections import Counter
 from pathlib import Path
 
 import other_solutions
-import pytest
 
 from lstm_da.course import hints
 from lstm_da.course.exercise import exercise
@@ -38,9 +37,10 @@ def test_each_call_gives_one_more_by_name_or_by_function(capsys, monkeypatch):
         assert ("Ask again" in said) == (given < 3)
 
 
-def test_a_teachers_exercise_has_none_and_an_unknown_name_is_refused(capsys, monkeypatch):
+def test_a_teachers_exercise_has_none_and_an_unknown_name_gets_an_example(capsys, monkeypatch):
     monkeypatch.setitem(EXERCISES, "abs", exercise(1, lambda rng, size: (size,))(abs))
     hint("abs")
     assert "no hints for abs" in capsys.readouterr().out
-    with pytest.raises(ValueError, match="no exercise is called 'clipp'"):
-        hint("clipp")
+    for typed, example in [("clipp", "clip"), ("3.3", "rnn_step"), (4.1, "lstm")]:
+        hint(typed)
+        assert f'hint("{example}")' in capsys.readouterr().out

@@ -1,11 +1,13 @@
 """What the lessons' sources must keep to. tutorials/build.py runs them."""
 
 import ast
+import inspect
 import re
 from collections import Counter
 from pathlib import Path
 from symtable import symtable
 
+import other_solutions
 import pytest
 
 from lstm_da.course import guess
@@ -42,6 +44,34 @@ def test_cells_can_be_run_again_in_any_order(source):
     statements = [s for cell in cells for s in ast.parse(cell).body if isinstance(s, ast.Assign)]
     chosen = [s.targets[0] for s in statements if "mine_or_ours(" in ast.unparse(s.value)]
     assert not borrowed & {n.id for t in chosen for n in ast.walk(t) if isinstance(n, ast.Name)}
+
+
+def variables_in(code):
+    """The arguments and local variables of every function in the code."""
+    names, scopes = set(), symtable(code, "cell", "exec").get_children()
+    for scope in scopes:
+        scopes += scope.get_children()
+        names |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_local()}
+    return names
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
+def test_no_demonstration_leaves_a_name_that_an_answer_could_pick_up(source):
+    """A student who forgets to set H must get a NameError, and not some demonstration's H."""
+    exercises = [cell for cell in cells_of(source) if "### BEGIN SOLUTION" in cell]
+    names = re.findall(r"(?m)^def (\w+)", "".join(exercises))
+    others = [inspect.getsource(getattr(other_solutions, name)) for name in names]
+    in_answers = set().union(*map(variables_in, exercises + others))
+
+    plain = re.findall(r"```python\n(.*?)```", source.read_text(encoding="utf-8"), re.DOTALL)
+    demonstrations = [cell for cell in plain if cell not in exercises]
+    left = set().union(*(bound_and_borrowed(cell)[0] for cell in demonstrations))
+    assert sorted(name for name in left if name in in_answers or len(name) < 3) == []
+
+    # What remains must be a function or a class, or be there for another cell to use.
+    defined = set(re.findall(r"(?m)^(?:def|class) (\w+)", "".join(demonstrations)))
+    needed = set().union(*(bound_and_borrowed(cell)[1] for cell in cells_of(source)))
+    assert sorted(name for name in left - defined - needed if not name.isupper()) == []
 
 
 def test_every_exercise_and_question_stands_in_its_lesson():

@@ -88,7 +88,7 @@ def test_each_page_has_its_own_students_verdicts_as_text(cli):
         "✗ clip: only from above",
         "as dangerous as",
         "gradient = [[",
-        "Came:",
+        "Yours:",
         "Expected:",
         'hint("clip")',
         "Put your code in place",

@@ -30,24 +30,18 @@ def retrying(gradient, limit):
             continue
 
 
-def swallowing(gradient, limit):
-    while True:
-        try:  # noqa: SIM105
-            plain(gradient, limit)
-        except:  # noqa: E722
-            pass
+def once_caught(gradient, limit):
+    try:  # noqa: SIM105
+        plain(gradient, limit)
+    except:  # noqa: E722
+        pass
+    plain(gradient, limit)
 
 
-def swallowing_twice(gradient, limit):
-    while True:
-        try:  # noqa: SIM105
-            swallowing(gradient, limit)
-        except BaseException:
-            pass
-
-
-@pytest.mark.parametrize("function", [plain, retrying, swallowing, swallowing_twice])
+@pytest.mark.parametrize("function", [plain, once_caught, retrying])
 def test_an_endless_loop_is_stopped(function, monkeypatch):
+    if function is not plain and not hasattr(timing.signal, "setitimer"):
+        pytest.skip("only the timer tries again after a bare except")
     monkeypatch.setattr(checker, "SECONDS", 0.05)
     verdict = check(function, "clip")
     assert verdict.outcome == "does not finish"

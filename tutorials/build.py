@@ -5,20 +5,22 @@ python tutorials/build.py --check        write nothing; fail if one is stale or 
 """
 
 import argparse
+import ast
 import re
 import sys
 from pathlib import Path
 
 import jupytext
 import nbformat
+from joblib import Parallel, delayed
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
+from lstm_da.course.exercises import LESSONS
 from lstm_da.course.notebook import text_hash
 
 HERE = Path(__file__).parent
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION$", re.M | re.S)
-ANSWER = re.compile(r"\n*<!-- answer -->\n(.*?)\n<!-- end -->", re.S)
 GUESS = re.compile(r'^(guess\("\w+", )"\w"', re.M)
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
@@ -30,7 +32,6 @@ def generate(source: Path, worked: bool) -> NotebookNode:
         demonstration = is_demonstration(cell)
         cell.id, cell.metadata = f"cell-{number}", {}  # a random id would make every build differ
         cell.source = SOLUTION.sub(r"\2" if worked else r"\1raise NotImplementedError", cell.source)
-        cell.source = ANSWER.sub(r"\n\n> **Answer.** \1" if worked else "", cell.source)
         if worked:  # these lie one folder further down
             cell.source = re.sub(r"\]\((?=\.\./|[\w/]+\.py)", "](../", cell.source)
         else:
@@ -71,36 +72,67 @@ def is_stale(source: Path, worked: bool) -> bool:
     return not (outputs_right and same)
 
 
+def last_lines(notebook: NotebookNode) -> str:
+    """A cell that checks each answer with all but its `return` deleted.
+
+    Such an answer could pass only by picking up variables that a demonstration has left behind.
+    """
+    lines = []
+    for cell in notebook.cells:
+        if cell.cell_type != "code" or "demonstration" in cell.metadata:
+            continue
+        for node in ast.parse(re.sub(r"(?m)^%.*", "", cell.source)).body:
+            match node:
+                case ast.FunctionDef(name=name, body=[_docstring, _, *_, ast.Return() as last]):
+                    node.body = [last]
+                    lines += [ast.unparse(node), f"assert not check({name}), {name!r}"]
+    return "\n".join(lines)
+
+
 def execute(notebook: NotebookNode, worked: bool) -> None:
     """Run every cell. Each check must pass in a worked notebook, and be untried in the other."""
+    notebook.cells.append(nbformat.v4.new_code_cell(last_lines(notebook)))
     client = NotebookClient(notebook, timeout=900, record_timing=False, coalesce_streams=True)
     client.execute(cwd=str(destination(HERE, worked).parent))
+    notebook.cells.pop()
     notebook.metadata = metadata(worked)
+
     for cell in notebook.cells:
-        if any(output.get("name") == "stderr" for output in cell.get("outputs", [])):
-            sys.exit(f"this cell wrote to standard error:\n{cell.source}\n{cell.outputs}")
+        outputs = cell.get("outputs", [])
+        if any(output.get("name") == "stderr" for output in outputs):
+            sys.exit(f"this cell wrote to standard error:\n{cell.source}\n{outputs}")
+        whose = re.findall(r"(?m)^Using .*", "".join(output.get("text", "") for output in outputs))
+        if len(set(whose)) < len(whose):
+            sys.exit(f"this cell says more than once whose function it uses:\n{cell.source}")
         if cell.source.startswith(("check(", "guess(")):
-            verdict = cell.outputs[-1].data["text/plain"]
+            verdict = outputs[-1].data["text/plain"]
             if not verdict.startswith("✓" if worked else "○"):
                 sys.exit(verdict)
 
 
+def build(lesson: int, worked: bool, only_check: bool) -> None:
+    source = HERE / "source" / f"{LESSONS[lesson - 1]}.md"
+    notebook, path = generate(source, worked), destination(source, worked)
+    if only_check and is_stale(source, worked):
+        sys.exit(f"{path} is stale: run python tutorials/build.py {lesson}")
+    if only_check or worked:
+        execute(notebook, worked)
+    if not only_check:
+        nbformat.write(notebook, path)
+    print(path.relative_to(HERE), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("lessons", nargs="*", type=int, default=range(1, 12))
+    parser.add_argument("lessons", nargs="*", type=int, default=range(1, len(LESSONS) + 1))
     parser.add_argument("--check", action="store_true")
     arguments = parser.parse_args()
-    for lesson in arguments.lessons:
-        (source,) = (HERE / "source").glob(f"{lesson:02}_*.md")
-        for worked in (False, True):
-            notebook, path = generate(source, worked), destination(source, worked)
-            if arguments.check and is_stale(source, worked):
-                sys.exit(f"{path} is stale: run python tutorials/build.py {lesson}")
-            if arguments.check or worked:
-                execute(notebook, worked)
-            if not arguments.check:
-                nbformat.write(notebook, path)
-            print(path.relative_to(HERE), flush=True)
+    # A lesson reads the saved ones before it, so they can run side by side only if none is written.
+    Parallel(2 if arguments.check else 1)(
+        delayed(build)(lesson, worked, arguments.check)
+        for lesson in arguments.lessons
+        for worked in (False, True)
+    )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
-"""What an exercise is: a right answer, the known wrong ones, and inputs that tell them apart."""
+"""What an exercise is: a right answer, and the inputs on which a student's must agree with it."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
-from functools import partial
 from inspect import signature
 from typing import Any
 
@@ -79,12 +78,11 @@ def same(got: Any, expected: Any) -> bool:
 @dataclass(frozen=True)
 class Exercise:
     lesson: int
-    # The function that the student writes, with one more argument, `slip`: the mistake to make.
-    # Where no mistake is known, it needs no `slip`.
-    versions: Function
+    answer: Function  # the function that the student is to write
     # Arguments for it, from a generator and a size of 1 or more.
     inputs: Callable[[Rng, int], tuple[Any, ...]]
-    # Each known mistake's name, and a hint that does not give the answer.
+    # A teacher's known mistakes, each with its advice. The answer makes the one that it is given
+    # as `slip`. The course's own are in mistakes.toml.
     hints: Mapping[str, str]
     # The library's function, where it has one that takes the same arguments.
     library: Function | None = None
@@ -101,20 +99,20 @@ class Exercise:
 
     @property
     def name(self) -> str:
-        return self.versions.__name__
+        return self.answer.__name__
 
     @property
     def parameters(self) -> list[str]:
-        return [name for name in signature(self.versions).parameters if name != "slip"]
+        return [name for name in signature(self.answer).parameters if name != "slip"]
 
     @property
     def solution(self) -> Function:
-        return self.library or self.versions
+        return self.library or self.answer
 
     @property
     def ours(self) -> tuple[Function, ...]:
         """Every answer of ours, none of which a student's answer may call."""
-        return self.versions, self.solution, *self.twins
+        return self.answer, self.solution, *self.twins
 
     def cases(self, seed: int | None) -> list[tuple[Any, ...]]:
         """Inputs to try an answer on, the smallest first."""
@@ -128,15 +126,12 @@ class Exercise:
             return dict(zip(self.parts, result, strict=True))
         return result
 
-    def with_mistake(self, mistake: str) -> Function:
-        return partial(self.versions, slip=mistake)
-
 
 def exercise(
     lesson: int, inputs: Function, hints: Mapping[str, str] | None = None, **options: Any
 ) -> Callable[[Function], Exercise]:
-    """Decorate a right answer, which makes each mistake in `hints` when that is its `slip`."""
-    return lambda versions: Exercise(lesson, versions, inputs, hints or {}, **options)
+    """Decorate a right answer, to make an exercise of it."""
+    return lambda answer: Exercise(lesson, answer, inputs, hints or {}, **options)
 
 
 def numbers(rng: Rng, *shape: int) -> np.ndarray:

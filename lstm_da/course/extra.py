@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from lstm_da.course.checking.mistakes import wrong_answers
 from lstm_da.course.exercise import Exercise
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.errors import UserError
@@ -45,7 +46,7 @@ def read_exercises(path: Path) -> dict[str, Exercise]:
 
 
 def _try_out(exercise: Exercise) -> None:
-    for function in (exercise.solution, *map(exercise.with_mistake, exercise.hints)):
+    for function in (exercise.solution, *wrong_answers(exercise).values()):
         for inputs in exercise.cases(seed=0):
             if not isinstance(inputs, tuple):
                 wanted = ", ".join(exercise.parameters)

@@ -5,8 +5,9 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from lstm_da.course.checking.checker import LISTENERS, exercise_of
+from lstm_da.course.checking.checker import LISTENERS, likeliest_name
 from lstm_da.course.exercise import Function
+from lstm_da.course.exercises import EXERCISES
 
 HINTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _asked: Counter[str] = Counter()
@@ -19,7 +20,11 @@ def hint(exercise: str | Function) -> None:
     """
     if LISTENERS:  # a notebook is being run again for its answers, and nobody is asking
         return
-    name = exercise_of(exercise).name
+    name = str(getattr(exercise, "__name__", exercise))
+    if name not in EXERCISES:
+        example = likeliest_name(name)
+        print(f'Give the name of the function that you are writing, as in hint("{example}").')
+        return
     if name not in HINTS:
         print(f"There are no hints for {name}. Its check may still name your mistake.")
         return

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from lstm_da.course.drawing import BACKWARD, INK, arrow, box, canvas, label, operator
 from lstm_da.models.sharing import SHARING
@@ -10,6 +11,25 @@ from lstm_da.nn.packing import plan_packing
 from lstm_da.views.colours import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, TEAL, YELLOW, colour_of
 
 FILLS = [colour.background for colour in (BLUE, ORANGE, GREEN, PURPLE, RED, TEAL, YELLOW)]
+# The step of lesson 3 that finds each gradient, its name, where that stands, and its arrow.
+CELL_GRADIENTS = [
+    (0, "dh", (10.1, 1.62), [(10.6, 1.35), (9.45, 1.35), (9.45, 2.05)]),
+    (0, "dc", (10.1, 5.12), [(10.6, 4.85), (9.4, 4.85)]),
+    (1, "do", (8.5, 2.9), [(8.95, 2.6), (8.05, 2.6)]),
+    (2, "", (0, 0), [(9.45, 2.65), (9.45, 3.28)]),
+    (2, "", (0, 0), [(9.45, 3.92), (9.45, 4.5)]),
+    (2, "dc_{total}", (7.5, 5.12), [(9, 4.85), (6, 4.85)]),
+    (3, "", (0, 0), [(5.95, 4.35), (5.95, 3.75)]),
+    (3, "dg", (6.35, 3.1), [(5.95, 3.28), (5.95, 2.83)]),
+    (3, "di", (4.6, 4.02), [(5.4, 3.75), (3.85, 3.75), (3.85, 2.83)]),
+    (3, "", (0, 0), [(5.4, 4.85), (2.8, 4.85)]),
+    (3, "df", (1.9, 3.55), [(2.25, 4.3), (2.25, 2.83)]),
+    (3, "dc_{t-1}", (1.6, 5.12), [(2.2, 4.85), (1, 4.85)]),
+    *(
+        (4, f"dz_{gate}", (x + 0.62, 1.65), [(x + 0.22, 1.88), (x + 0.22, 1.42)])
+        for gate, x in [("f", 2.5), ("i", 4.1), ("g", 5.7), ("o", 7.3)]
+    ),
+]
 
 
 def draw_segments(words: Sequence[str], rows: Mapping[str, Sequence[tuple[int, str]]]) -> None:
@@ -52,7 +72,21 @@ def draw_rnn() -> None:
 
 def draw_cell(gates: Sequence[str] = ("input", "forget", "output")) -> None:
     """The LSTM cell, with only these gates."""
-    axes = canvas(11.5, 5.2)
+    _cell(gates)
+
+
+def draw_cell_backward(step: int) -> None:
+    """The cell, with the gradients that lesson 3 has found by this step."""
+    axes = _cell(("input", "forget", "output"))
+    for found_in, name, where, path in CELL_GRADIENTS:
+        if found_in <= step:
+            new = found_in == step
+            arrow(axes, *path, colour=BACKWARD, width=2.6 if new else 1)
+            label(axes, where, name and f"${name}$", color=BACKWARD, fontsize=14 if new else 11)
+
+
+def _cell(gates: Sequence[str]) -> Axes:
+    axes = canvas(11.5, 5.4)
     arrow(axes, (1, 4.6), (10.6, 4.6), colour="#1f6fb2", width=3)
     box(axes, (4.9, 1.1), (6.2, 0.6), "$z = x_t W + h_{t-1} U + b$")
     arrow(axes, (1, 1.1), (1.8, 1.1))
@@ -81,6 +115,7 @@ def draw_cell(gates: Sequence[str] = ("input", "forget", "output")) -> None:
         block(x, f"{gate} gate\n${gate[0]}$ = σ", FILLS[1])
         arrow(axes, *path)
         operator(axes, product, "×")
+    return axes
 
 
 def draw_unrolled(words: Sequence[str], gradients: bool = False) -> None:
@@ -123,6 +158,27 @@ def draw_packing(lengths: Sequence[int]) -> None:
         label(axes, ((step.start + step.stop) / 2 + 2.3, 0.33), f"step {t}", fontsize=8)
     for y, name in [(top - 0.45, "padded"), (2.35, "end to end"), (1.05, "packed")]:
         label(axes, (2.1, y), name, ha="right")
+
+
+def draw_packed_backward(lengths: Sequence[int]) -> None:
+    """Which rows of dhs, and of dh and dc, each step of the packed backward pass uses."""
+    steps = plan_packing(np.array(lengths), directions=1).steps
+    top = 0.6 * len(lengths) + 2.9
+    axes = canvas(3 * len(steps) + 1.6, top)
+    label(axes, (1.3, top - 0.8), "dhs", ha="right", family="monospace")
+    label(axes, (1.3, top - 2.3), "dh, dc", ha="right", family="monospace")
+    for t, rows in enumerate(steps):
+        x, B = 3 * t + 3, rows.stop - rows.start
+        label(axes, (x, top - 0.25), f"step {t}, B = {B}", weight="bold")
+        box(axes, (x, top - 0.8), (2.9, 0.55), f"[:, {rows.start}:{rows.stop}]", family="monospace")
+        arrow(axes, (x, top - 1.08), (x, top - 2.03), colour=BACKWARD)
+        label(axes, (x + 0.15, top - 1.5), "add to dh", ha="left", color=BACKWARD, fontsize=9)
+        for row in range(len(lengths)):
+            y = top - 2.3 - 0.6 * row
+            text, fill = (f"{chr(97 + row)}{t + 1}", FILLS[row]) if row < B else ("zeros", "white")
+            box(axes, (x, y), (1.4, 0.5), text, fill)
+            if t and row < B:
+                arrow(axes, (x - 0.7, y), (x - 2.3, y), colour=BACKWARD)
 
 
 def draw_sharing() -> None:

@@ -24,12 +24,21 @@ ANSWERS = {
     "who_pulls": ("b", "Acts are fewer than words, so a mean gives each of them more weight."),
     "seed_luck": ("c", "That is as much as the gaps between the paper's three cascades."),
     "same_model": ("c", "It allows only for the test set's luck. The two networks really differ."),
-    "why_cascade": ("c", "The three experiments below rule out (a), and show that (c) is enough."),
+    "why_cascade": ("c", "The paper says (a). The experiments below test each in turn."),
     "recall_far": ("c", "A forget gate of 0.73 passes 0.73 ** 40 of the gradient: 3 millionths."),
+    "flag_anywhere": ("b", "A gate can let the flagged symbol in and keep the others out."),
     "clipping_cure": ("b", "It shortens most the rare huge steps that undo all the learning."),
     "real_turns": ("b", "The signs of a boundary mostly lie within a few words of it."),
     "step_sizes": ("b", "All three have a first word, two have a second, and one has a third."),
     "what_to_write": ("c", "The interval holds zero, but it also holds a real gain and a loss."),
+    "first_loss": ("b", "Small weights give every word about 1 / V, and -log(1 / V) is log V."),
+    "against_counting": ("b", "With so little text, counting is hard to beat by much."),
+    "low_temperature": ("b", "It nearly always takes the likeliest word, and so goes in circles."),
+    "too_good": ("c", "When a result is too good to be true, look for a leak."),
+    "stuck_at_unigram": ("b", "That is all that can be learnt when the inputs tell it nothing."),
+    "scan_rounds": ("a", "Each round doubles the number of steps in a row, and 2 ** 10 is 1,024."),
+    "word_order": ("a", "Its output is a sum over the words, and a sum has no order."),
+    "fastest_recall": ("c", "The last word can look straight at the flag, with no steps between."),
 }
 
 

@@ -6,11 +6,11 @@ Watching the calls finds ours under any name and behind any wrapper, as reading 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from inspect import unwrap
+from inspect import isfunction, unwrap
 from os.path import basename
 from types import CodeType, FrameType
 
-from lstm_da.course.exercise import Exercise
+from lstm_da.course.exercise import Exercise, Function
 
 
 @contextmanager
@@ -37,6 +37,14 @@ def watching_for_ours(exercise: Exercise) -> Iterator[list[str]]:
 def names_of_ours(exercise: Exercise) -> set[str]:
     """Without the exercise's own name, which may as well mean the student's function."""
     return {getattr(function, "__name__", "") for function in exercise.ours} - {exercise.name}
+
+
+def names_used_by(function: Function) -> list[str]:
+    """The global names and attributes in a function, and in the functions defined inside it."""
+    codes = [function.__code__] if isfunction(function) else []
+    for code in codes:
+        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return [name for code in codes for name in code.co_names]
 
 
 def _place(code: CodeType) -> tuple[str, str]:

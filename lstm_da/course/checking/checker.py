@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
+from inspect import isfunction
+from itertools import takewhile
 from typing import Any
 from warnings import catch_warnings
 
@@ -16,9 +19,9 @@ from lstm_da.course.checking.attempt import (
     students_line,
     why_unattempted,
 )
-from lstm_da.course.checking.borrowing import names_of_ours, watching_for_ours
+from lstm_da.course.checking.borrowing import names_of_ours, names_used_by, watching_for_ours
 from lstm_da.course.checking.diagnosis import Version, explanations
-from lstm_da.course.checking.timing import OutOfTime, time_limit
+from lstm_da.course.checking.timing import NOT_THE_STUDENTS, OutOfTime, time_limit
 from lstm_da.course.checking.verdict import (
     BORROWED,
     CANNOT_IMPORT,
@@ -42,6 +45,10 @@ def check(function: Function, name: str | None = None, *, seed: int | None = 0) 
     Every answer is judged on the same inputs, so a seed cannot excuse or rename a mistake. An
     answer that passes is then tried on the seed's inputs too, which are fresh if it is None.
     """
+    if isinstance(function, str | int | float):
+        given = str(function)
+        advice = f"Give your function, with no quotes, as in `check({likeliest_name(given)})`."
+        return Verdict(given, "not checked", advice)
     exercise = exercise_of(name or function)
     verdict = check_exercise(exercise, function, seed)
     if LISTENERS:
@@ -54,16 +61,46 @@ def exercise_of(function_or_name: Function | str) -> Exercise:
     if name not in EXERCISES:
         raise ValueError(
             f"no exercise is called {name!r}. Keep the name that the lesson gave the function, "
-            'or give that name too, as in check(mine, "end_labels") and hint("end_labels")'
+            f'or give that name too, as in check(mine, "{likeliest_name(name)}")'
         )
     return EXERCISES[name]
+
+
+def likeliest_name(text: str) -> str:
+    """The name of an exercise, as an example for somebody who typed "clipp" or "3.3"."""
+    lesson = text.partition(".")[0]
+    of_lesson = [name for name, exercise in EXERCISES.items() if str(exercise.lesson) == lesson]
+    return (of_lesson or get_close_matches(text, EXERCISES, n=1, cutoff=0))[0]
 
 
 def check_exercise(exercise: Exercise, function: Function, seed: int | None = 0) -> Verdict:
     verdict = Verdict(exercise.name, *_judge(exercise, function, exercise.cases(0)))
     if verdict and seed != 0:
-        return Verdict(exercise.name, *_judge(exercise, function, exercise.cases(seed)))
+        verdict = Verdict(exercise.name, *_judge(exercise, function, exercise.cases(seed)))
+    if verdict.outcome in (PASSED, NOT_ATTEMPTED, BORROWED, UNFINISHED):
+        return verdict
+
+    for earlier in _earlier_answers(exercise, function):
+        its = check_exercise(EXERCISES[earlier.__name__], earlier)
+        if its.outcome not in (PASSED, NOT_ATTEMPTED):
+            advice = (
+                f"It calls your `{its.exercise}`, which fails its own check. Mend that first, run "
+                f"its cell again, and then come back.\n{its!r}"
+            )
+            return Verdict(exercise.name, f"fault in {its.exercise}", advice, its.example)
     return verdict
+
+
+def _earlier_answers(exercise: Exercise, function: Function) -> list[Function]:
+    """The student's answers to this lesson's earlier exercises that this function calls."""
+    called: dict[str, Function] = {}
+    for name in names_used_by(function):
+        value = function.__globals__.get(name)
+        if isfunction(value) and not value.__code__.co_filename.startswith(NOT_THE_STUDENTS):
+            called[value.__name__] = value
+    lesson = [name for name, other in EXERCISES.items() if other.lesson == exercise.lesson]
+    earlier = takewhile(lambda name: name != exercise.name, lesson)
+    return [called[name] for name in earlier if name in called]
 
 
 def mine_or_ours(*functions: Function) -> Any:
@@ -161,9 +198,9 @@ def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
         wrong = [name for name in wanted if not same(got[name], wanted[name])]
         heading = f"Wrong: {', '.join(wrong)}. Here is {wrong[0]}:\n"
         got, wanted = got[wrong[0]], wanted[wrong[0]]
-    values = f"Came:     {show(got)}\nExpected: {show(wanted)}"
+    values = f"Yours:    {show(got)}\nExpected: {show(wanted)}"
     if _shape(got) != _shape(wanted):
-        return "wrong shape", f"{heading}Came {_shape(got)}; expected {_shape(wanted)}.\n{values}"
+        return "wrong shape", f"{heading}Got {_shape(got)}; expected {_shape(wanted)}.\n{values}"
     return "wrong result", heading + values
 
 

@@ -7,16 +7,16 @@ when it makes that mistake, or the student's gives ours when the mistake is mend
 import ast
 import linecache
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from lstm_da.course.checking.attempt import Attempt, attempt
 from lstm_da.course.checking.changes import ADVICE, small_changes, with_variables
-from lstm_da.course.checking.distortions import Mistake, distortions
+from lstm_da.course.checking.distortions import distortions, wrong_parts
 from lstm_da.course.checking.edits import definition_of, edits_of
 from lstm_da.course.checking.misreadings import misreadings
+from lstm_da.course.checking.mistakes import Mistake, doubly_wrong_answers, wrong_answers
 from lstm_da.course.checking.timing import OutOfTime
 from lstm_da.course.exercise import Exercise, Function, same
 
@@ -53,22 +53,6 @@ class Version:
         return not failed and self.exercise.same(self[case].result, ours[case].result)
 
 
-class Both(str):
-    """A `slip` that equals two names, so that one run of our answer makes both mistakes.
-
-    As a key of a dict it is only the first, and so each pair is worth trying in both orders.
-    """
-
-    second: str
-    __hash__ = str.__hash__
-
-    def __eq__(self, name: object) -> bool:
-        return name in (str(self), self.second)
-
-    def __ne__(self, name: object) -> bool:
-        return not self == name
-
-
 def explanations(mine: Version, right: Version, failing: int) -> Iterator[list[Mistake]]:
     """The mistakes that would explain `mine`, one before two, and the exercise's own first."""
     exercise = mine.exercise
@@ -85,9 +69,10 @@ def explanations(mine: Version, right: Version, failing: int) -> Iterator[list[M
             if found and len(found + theirs.mistakes) <= 2:
                 yield theirs.mistakes + found
 
-    mistakes = map(Mistake._make, exercise.hints.items())
-    known = [right.but(exercise.with_mistake(mistake.name), mistake) for mistake in mistakes]
-    yield from matches([mine], known)
+    known = [right.but(answer, mistake) for mistake, answer in wrong_answers(exercise).items()]
+    for ((name, advice),) in matches([mine], known):
+        wrong = wrong_parts(exercise, mine.results(), right.results())
+        yield [Mistake(name, f"Wrong: {', '.join(wrong)}. {advice}" if wrong else advice)]
     if exercise.same is not same:  # too many guesses would fit results that may differ by chance
         return
     yield from distorted([right])
@@ -98,7 +83,7 @@ def explanations(mine: Version, right: Version, failing: int) -> Iterator[list[M
         return  # leaving out almost anything would give that
     misread = misreadings(exercise, mine.cases[failing])
     yield from matches([mine], (right.but(*misreading) for misreading in misread))
-    yield from matches([mine], _in_pairs(known))
+    yield from matches([mine], (right.but(*pair) for pair in doubly_wrong_answers(exercise)))
     yield from distorted(known)
     yield from matches([one for one in mended if one.mistakes[0].name in OF_NUMPY], known)
     if tree:
@@ -109,13 +94,6 @@ def explanations(mine: Version, right: Version, failing: int) -> Iterator[list[M
 
 def _zero(result: Any) -> bool:
     return isinstance(result, np.ndarray | float | int) and not np.any(result)
-
-
-def _in_pairs(known: Sequence[Version]) -> Iterator[Version]:
-    for first, second in permutations(known, 2):
-        both = Both(first.mistakes[0].name)
-        both.second = second.mistakes[0].name
-        yield first.but(first.exercise.with_mistake(both), *first.mistakes, *second.mistakes)
 
 
 def _mended(mine: Version, tree: ast.FunctionDef, changes: Function) -> Iterator[Version]:

@@ -2,25 +2,35 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
+from lstm_da.course.checking.mistakes import Mistake
 from lstm_da.course.exercise import Exercise, same
 
+ONE_ARRAY = Mistake(
+    "one array appended at every step",
+    "Every row holds the numbers of the last step that you did. `append` makes no copy, so if you "
+    "change one array in place at each step, the list holds that one array many times.",
+)
+BACK_TO_FRONT = Mistake(
+    "back to front",
+    "The last row comes first. A loop that goes backwards fills a list backwards, so reverse it.",
+)
 
-class Mistake(NamedTuple):
-    name: str
-    advice: str
+
+def wrong_parts(exercise: Exercise, got: Sequence[Any], wanted: Sequence[Any]) -> list[str]:
+    """Of several results, those that are wrong in some case. Empty if that is all of them."""
+    mine, ours = _by_part(exercise, got), _by_part(exercise, wanted)
+    wrong = [part for part in ours if not same(mine.get(part), ours[part])]
+    return wrong if len(wrong) < len(ours) else []
 
 
 def distortions(exercise: Exercise, got: Sequence[Any], wanted: Sequence[Any]) -> list[Mistake]:
     """What turns the wanted results into those that came, in every case. Empty if not known."""
-    try:
-        mine, ours = _by_part(exercise, got), _by_part(exercise, wanted)
-    except (KeyError, TypeError):
-        return []
+    mine, ours = _by_part(exercise, got), _by_part(exercise, wanted)
     if mine.keys() != ours.keys():
         return []
     wrong = [part for part in ours if not same(mine[part], ours[part])]
@@ -28,7 +38,7 @@ def distortions(exercise: Exercise, got: Sequence[Any], wanted: Sequence[Any]) -
     found: dict[Mistake, list[str]] = {}
     for part in wrong:
         if len(moved) > 1 and any(same(mine[part], ours[other]) for other in moved):
-            mistake = Mistake("results swapped", "The values are right, but not their order.")
+            mistake = Mistake("results swapped", "Look at the order in which to return them.")
         else:
             try:
                 mistake = next(_distortions_of(*map(_arrays, (mine[part], ours[part]))))
@@ -44,9 +54,10 @@ def distortions(exercise: Exercise, got: Sequence[Any], wanted: Sequence[Any]) -
 def _by_part(exercise: Exercise, results: Sequence[Any]) -> dict[str, list[Any]]:
     """Each named result's value in every case."""
     named = [exercise.by_name(result) for result in results]
-    if not isinstance(named[0], dict):
+    if not all(isinstance(result, dict) for result in named):
         return {"": named}
-    return {str(part): [result[part] for result in named] for part in named[0]}
+    parts = [part for part in named[0] if all(part in result for result in named)]
+    return {str(part): [result[part] for result in named] for part in parts}
 
 
 def _arrays(values: list[Any]) -> list[ndarray]:
@@ -58,12 +69,15 @@ def _distortions_of(got: list[ndarray], wanted: list[ndarray]) -> Iterator[Mista
     if all(same(a, b.T) for a, b in pairs):
         yield Mistake("transposed", "Its rows should be its columns.")
     if all(same(a.squeeze(), b.squeeze()) for a, b in pairs):
-        yield Mistake("an axis of length 1", "The numbers are right. Look at the result's shape.")
+        yield Mistake("an axis of length 1", "You have one too many, or too few. Print the shape.")
     if any(a.shape != b.shape for a, b in pairs):
         return
     with suppress(IndexError):  # a single number has no order
         if all(same(a, b[::-1]) for a, b in pairs):
-            yield Mistake("back to front", "The values are right, but the last comes first.")
+            yield BACK_TO_FRONT
+        for row in (0, -1):
+            if all(same(a, np.broadcast_to(b[row], b.shape)) for a, b in pairs):
+                yield ONE_ARRAY
     if all(same(a, -b) for a, b in pairs):
         yield Mistake("wrong sign", "It is minus what it should be.")
     if all(same(a, 1 - b) for a, b in pairs):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lstm_da.course.checking.distortions import Mistake
+from lstm_da.course.checking.mistakes import Mistake
 from lstm_da.course.exercise import Exercise, Function
 
 Place = tuple[Any, ...]  # an argument's number, and then an index or key if it holds several arrays

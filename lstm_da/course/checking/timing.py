@@ -6,7 +6,7 @@ import sysconfig
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from os.path import dirname
 from types import FrameType
@@ -20,19 +20,11 @@ NOT_THE_STUDENTS = (
     *(sysconfig.get_path(p) for p in ("purelib", "platlib")),
     "<frozen",
 )
+REPEAT = 0.02  # seconds until the timer tries again, in case a bare `except:` has swallowed it
 
 
 class OutOfTime(BaseException):
-    """Not an Exception, so that a student's `except Exception` cannot swallow it.
-
-    A bare `except:` can. Python then drops the error, and that is the cue to raise another.
-    """
-
-    def __init__(self, when_dropped: Callable[[], None]) -> None:
-        self.when_dropped = when_dropped
-
-    def __del__(self) -> None:
-        self.when_dropped()
+    """Not an Exception, so that a student's `except Exception` cannot swallow it."""
 
 
 _deadlines: list[float] = []  # of the limits that stand one inside another; the last is in force
@@ -40,62 +32,59 @@ _deadlines: list[float] = []  # of the limits that stand one inside another; the
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime after so much processor time. A limit around this one waits meanwhile.
+    """Raise OutOfTime after so much processor time. A limit around this one waits meanwhile."""
+    began = time.process_time()
+    _deadlines.append(began + seconds)
+    try:
+        with _timer(seconds) if _has_timer() else _tracer():
+            yield
+    finally:
+        _deadlines.pop()
+        if _deadlines:
+            _deadlines[-1] += time.process_time() - began
 
-    A timer costs nothing, and also stops a loop inside a library. Windows, Pyodide and other
-    threads have none, so there the clock is read before each of the student's lines.
-    """
-    began, running, earlier = time.process_time(), True, sys.gettrace()
-    callers = set(_stack())
+
+@contextmanager
+def _timer(seconds: float) -> Iterator[None]:
+    """A timer costs nothing, and also stops a loop inside a library."""
+
+    def on_timer(*_: object) -> None:
+        raise OutOfTime
+
+    handler = signal.signal(signal.SIGPROF, on_timer)
+    paused = signal.setitimer(signal.ITIMER_PROF, seconds, REPEAT)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, handler)
+        signal.setitimer(signal.ITIMER_PROF, *paused)
+
+
+@contextmanager
+def _tracer() -> Iterator[None]:
+    """Windows, Pyodide and other threads have no timer, so read the clock at every line."""
+    earlier = sys.gettrace()
 
     def on_line(frame: FrameType, event: str, _: object) -> Any:
-        if running and event == "line" and time.process_time() >= _deadlines[-1]:
-            raise OutOfTime(watch_lines)
+        if event == "line" and _deadlines and time.process_time() >= _deadlines[-1]:
+            raise OutOfTime
         return on_line
 
     def on_call(frame: FrameType, event: Any, argument: object) -> Any:
         debugger = earlier and earlier(frame, event, argument)
         return debugger or (on_line if _is_students(frame) else None)
 
-    def watch_lines() -> None:
-        if running:
-            for frame in filter(_is_students, set(_stack()) - callers):
-                frame.f_trace = on_line
-            sys.settrace(on_call)
-
-    def on_timer(*_: object) -> None:
-        _deadlines[-1] = 0
-        watch_lines()
-        raise OutOfTime(watch_lines)
-
-    _deadlines.append(began + seconds)
-    if timer := _has_timer():
-        handler = signal.signal(signal.SIGPROF, on_timer)
-        paused, _ = signal.setitimer(signal.ITIMER_PROF, seconds)
-    else:
-        watch_lines()
+    sys.settrace(on_call)
     try:
         yield
     finally:
-        running = False
-        if timer:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            signal.signal(signal.SIGPROF, handler)
-            signal.setitimer(signal.ITIMER_PROF, paused)
-        _deadlines.pop()
-        if _deadlines:
-            _deadlines[-1] += time.process_time() - began
-        if sys.gettrace() in (on_call, None):  # Python removes a tracer that has raised
-            sys.settrace(earlier)
+        sys.settrace(earlier)
 
 
 def _has_timer() -> bool:
     in_main_thread = threading.current_thread() is threading.main_thread()
     return in_main_thread and hasattr(signal, "setitimer") and sys.platform != "emscripten"
-
-
-def _stack() -> Iterator[FrameType]:
-    return (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
 
 
 def _is_students(frame: FrameType) -> bool:

@@ -3,11 +3,13 @@
 from lstm_da.course.exercise import Exercise
 from lstm_da.course.exercises import (
     acts,
+    after_lstm,
     cells,
     comparison,
     context,
     directions,
     gradients,
+    next_word,
     one_step,
     own_model,
     sharing,
@@ -27,6 +29,8 @@ LESSONS = (
     "09_comparison",
     "10_why_gates",
     "11_your_own_model",
+    "12_next_word",
+    "13_after_the_lstm",
 )
 _FILES = (
     acts,
@@ -40,6 +44,8 @@ _FILES = (
     comparison,
     cells,
     own_model,
+    next_word,
+    after_lstm,
 )
 EXERCISES = {
     value.name: value

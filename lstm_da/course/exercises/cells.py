@@ -7,7 +7,6 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
-from lstm_da.course.exercises.one_step import LAYOUT_HINTS, laid_out
 from lstm_da.nn import cells, lstm
 from lstm_da.nn.equations import sigmoid
 
@@ -35,27 +34,13 @@ def _there_and_back(function: Function, *inputs: ndarray) -> dict[str, Any]:
     return found | {"dh_before": found["dh_before"] + 0 * inputs[2]}  # 0 will do for zeros
 
 
-TWICE = "The loop itself takes dhU back through U. Did the old h act in any other way?"
-
-
-@exercise(
-    10,
-    _inputs(blocks=1, states=1),
-    {
-        "tanh derivative missing": "h is right. On the way back there is a tanh to go through.",
-        "old state counted twice": TWICE,
-        "tanh applied twice": "h is the output of tanh, and its slope is written with that.",
-    },
-    observe=_there_and_back,
-    twins=(cells.rnn_step,),
-)
-def rnn_cell(xW: ndarray, hU: ndarray, h_before: ndarray, slip: str = "") -> tuple[Any, ...]:
+@exercise(10, _inputs(blocks=1, states=1), observe=_there_and_back, twins=(cells.rnn_step,))
+def rnn_cell(xW: ndarray, hU: ndarray, h_before: ndarray) -> tuple[Any, ...]:
     h = np.tanh(xW + hU)
 
     def backward(dh: ndarray) -> tuple[Any, ...]:
-        output = np.tanh(h) if slip == "tanh applied twice" else h
-        dz = dh if slip == "tanh derivative missing" else dh * (1 - output**2)
-        return dz, dz, dz if slip == "old state counted twice" else 0
+        dz = dh * (1 - h**2)
+        return dz, dz, 0
 
     return h, backward
 
@@ -63,33 +48,22 @@ def rnn_cell(xW: ndarray, hU: ndarray, h_before: ndarray, slip: str = "") -> tup
 @exercise(
     10,
     _inputs(blocks=4, states=2),
-    LAYOUT_HINTS
-    | {
-        "old state counted twice": TWICE,
-        "cell path forgotten": "The way forward is right. You never use the dc that comes in.",
-        "slope taken at c": "The slope of tanh is 1 minus the square of its output. Is c that?",
-        "forget gate skipped": "What was the old cell multiplied by on its way to the new one?",
-        "hU left out": "z is the sum of both products.",
-    },
+    library=lstm.cell,
     observe=_there_and_back,
-    twins=(lstm.cell,),
     reminder="The blocks lie along the last axis, so split and join with `axis=-1`.",
 )
-def lstm_cell(
-    xW: ndarray, hU: ndarray, h_before: ndarray, c_before: ndarray, slip: str = ""
-) -> tuple[Any, ...]:
-    z = laid_out(xW if slip == "hU left out" else xW + hU, slip)
-    h, c, right = lstm.cell(z, 0 * z, h_before, c_before)
-    _, f, o, _ = np.split(sigmoid(z), 4, axis=-1)
+def lstm_cell(xW: ndarray, hU: ndarray, h_before: ndarray, c_before: ndarray) -> tuple[Any, ...]:
+    z_i, z_f, z_o, z_g = np.split(xW + hU, 4, axis=-1)
+    i, f, o, g = sigmoid(z_i), sigmoid(z_f), sigmoid(z_o), np.tanh(z_g)
+    c = f * c_before + i * g
+    h = o * np.tanh(c)
 
     def backward(dh: ndarray, dc: ndarray) -> tuple[Any, ...]:
-        dc = 0 * dc if slip == "cell path forgotten" else dc
-        if slip == "slope taken at c":
-            dc = dc + dh * o * (np.tanh(c) ** 2 - c**2)
-        dz, _, _, dc_before = right(dh, dc)
-        dz = laid_out(dz, slip)
-        if slip == "forget gate skipped":
-            dc_before = dc_before / f
-        return dz, dz, dh if slip == "old state counted twice" else 0, dc_before
+        dc_total = dc + dh * o * (1 - np.tanh(c) ** 2)
+        di, df, do, dg = dc_total * g, dc_total * c_before, dh * np.tanh(c), dc_total * i
+        dz_i, dz_f, dz_o = di * i * (1 - i), df * f * (1 - f), do * o * (1 - o)
+        dz_g = dg * (1 - g**2)
+        dz = np.concatenate([dz_i, dz_f, dz_o, dz_g], axis=-1)
+        return dz, dz, 0, dc_total * f
 
     return h, c, backward

@@ -30,38 +30,10 @@ def _real_words(function: Function, read: Function, padded: ndarray, lengths: nd
     return [np.asarray(row)[:length] for row, length in zip(states, lengths, strict=True)]
 
 
-@exercise(
-    5,
-    _padded_batch,
-    {
-        "padding read first": (
-            "Right for the longest sequence only. When you flip a short one's whole row, what does "
-            "the LSTM read first?"
-        ),
-        "output not flipped back": (
-            "The states are right, but the one at word 0 belongs to the last word."
-        ),
-        "flipped on both axes": "With no axis, np.flip also reverses the numbers inside each word.",
-        "input not flipped": (
-            "You flip the states, but they were still computed from left to right."
-        ),
-        "padding found by its zeros": (
-            "A real word can be all zeros too. What else tells you where a sequence ends?"
-        ),
-    },
-    observe=_real_words,
-)
-def read_backwards(
-    read: Function, padded: ndarray, lengths: ndarray, slip: str = ""
-) -> list[ndarray]:
-    if slip == "padding found by its zeros":
-        lengths = padded.any(axis=2).sum(axis=1)
-    before = 1 if slip == "input not flipped" else -1
-    after = 1 if slip == "output not flipped back" else -1
-    rows = padded if slip == "padding read first" else map(lambda row, n: row[:n], padded, lengths)
-    if slip == "flipped on both axes":
-        return [np.flip(read(np.flip(row))) for row in rows]
-    return [read(row[::before])[::after] for row in rows]
+@exercise(5, _padded_batch, observe=_real_words)
+def read_backwards(read: Function, padded: ndarray, lengths: ndarray) -> list[ndarray]:
+    sequences = [row[:length] for row, length in zip(padded, lengths, strict=True)]
+    return [read(xs[::-1])[::-1] for xs in sequences]
 
 
 def _lengths(rng: Rng, size: int) -> tuple[ndarray]:
@@ -99,44 +71,17 @@ def _in_steps(starts: ndarray, lengths: ndarray, rows: ndarray) -> list[int]:
     return [starts[s] + t for t in range(lengths.max()) for s in rows if t < lengths[s]]
 
 
-@exercise(
-    5,
-    _lengths,
-    {
-        "not sorted": (
-            "Each step has the right words. But a sequence must keep its row from step to step, so "
-            "those that end early have to come last."
-        ),
-        "shortest first": (
-            "Sequences that end should drop off the end of a step, and not off its front."
-        ),
-        "starts of the sorted batch": (
-            "The words have not moved. Work out where each sequence starts before you sort."
-        ),
-    },
-    twins=(plan_packing,),
-    observe=_with_ties_settled,
-)
-def packed_order(lengths: ndarray, slip: str = "") -> Any:
-    if slip == "starts of the sorted batch":
-        lengths = np.sort(lengths)[::-1]
-    rows = {"not sorted": np.arange(len(lengths)), "shortest first": np.argsort(lengths)}
-    return _in_steps(first_and_last(lengths)[0], lengths, rows.get(slip, np.argsort(-lengths)))
+@exercise(5, _lengths, twins=(plan_packing,), observe=_with_ties_settled)
+def packed_order(lengths: ndarray) -> list[int]:
+    starts = np.cumsum(lengths) - lengths
+    return _in_steps(starts, lengths, np.argsort(-lengths))
 
 
-@exercise(
-    5,
-    lambda rng, size: (numbers(rng, size + 2, 2), rng.permutation(size + 2)),
-    {
-        "order not restored": "The rows came back as they were, in packed order.",
-        "packed a second time": (
-            "Indexing with `order` is what packed the rows. Doing it again does not undo it."
-        ),
-    },
-)
-def unpack_rows(packed: ndarray, order: ndarray, slip: str = "") -> ndarray:
-    wrong = {"order not restored": packed, "packed a second time": packed[order]}
-    return wrong.get(slip, packed[np.argsort(order)])
+@exercise(5, lambda rng, size: (numbers(rng, size + 2, 2), rng.permutation(size + 2)))
+def unpack_rows(packed: ndarray, order: ndarray) -> ndarray:
+    words = np.empty_like(packed)
+    words[order] = packed
+    return words
 
 
 def _states_and_lengths(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
@@ -144,25 +89,8 @@ def _states_and_lengths(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
     return numbers(rng, int(lengths.sum()), 2 if size < 3 else 4), lengths
 
 
-@exercise(
-    5,
-    _states_and_lengths,
-    {
-        "backward state from the wrong end": (
-            "At the last word, the backward LSTM has read one word. Where has it read them all?"
-        ),
-        "joined, not summed": (
-            "These are the right two states. Equation 4 makes H numbers of them, and not 2H."
-        ),
-        "halves swapped": (
-            "Both of your states have read just one word. Which half of a row is the forward "
-            "LSTM's?"
-        ),
-    },
-    library=bilstm.sum_last_states,
-)
-def sum_last_states(states: ndarray, lengths: ndarray, slip: str = "") -> ndarray:
+@exercise(5, _states_and_lengths, library=bilstm.sum_last_states)
+def sum_last_states(states: ndarray, lengths: ndarray) -> ndarray:
     first, last = first_and_last(lengths)
-    forward, backward = np.split(states, 2, axis=1)[:: -1 if slip == "halves swapped" else 1]
-    pair = forward[last], backward[last if slip == "backward state from the wrong end" else first]
-    return np.hstack(pair) if slip == "joined, not summed" else pair[0] + pair[1]
+    forward, backward = np.split(states, 2, axis=1)
+    return forward[last] + backward[first]

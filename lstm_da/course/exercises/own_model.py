@@ -18,12 +18,15 @@ from lstm_da.course.exercise import (
 from lstm_da.models import classifier, tagger
 from lstm_da.models.inputs import Sequences, Weights
 from lstm_da.models.sharing import SHARING
+from lstm_da.nn.bilstm import sum_last_states
 from lstm_da.nn.lstm import packed_lstm
 
 Tape = list[tuple[ndarray, Function]]
 
 
-def _step(xW: ndarray, hU: ndarray, h_before: ndarray, c_before: ndarray) -> tuple[Any, ...]:
+def stand_in_step(
+    xW: ndarray, hU: ndarray, h_before: ndarray, c_before: ndarray
+) -> tuple[Any, ...]:
     """a stand-in for a cell: z = xW + 2 * hU is not squashed, and h = o * c - h_before / 2"""
     i, f, o, g = np.split(xW + 2 * hU, 4, axis=-1)
     c = f * c_before + i * g
@@ -39,91 +42,74 @@ def _step(xW: ndarray, hU: ndarray, h_before: ndarray, c_before: ndarray) -> tup
 
 def _forward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     D, H, sizes = 1 + size % 2, 1 + size // 3, sorted(rng.integers(1, 4, size).tolist())[::-1]
-    return _step, numbers(rng, D, sum(sizes), 4 * H) / 2, numbers(rng, D, H, 4 * H) / 5, sizes
+    return (
+        stand_in_step,
+        numbers(rng, D, sum(sizes), 4 * H) / 2,
+        numbers(rng, D, H, 4 * H) / 5,
+        sizes,
+    )
 
 
-def _states_and_tape(function: Function, *inputs: Any) -> dict[str, Any]:
-    hs, tape = function(*inputs)
+def run_and_go_back(function: Function, step: Function, *inputs: Any) -> dict[str, Any]:
+    """Run a forward loop, and then every `backward` on its tape."""
+    given = []  # each state that the step was given, with a copy of what it held then
+
+    def watched(xW: ndarray, hU: ndarray, *states: ndarray) -> tuple[Any, ...]:
+        given.extend((state, np.copy(state)) for state in states)
+        return step(xW, hU, *states)
+
+    hs, tape, *last_states = function(watched, *inputs)
     if not all(len(entry) == 2 and callable(entry[1]) for entry in tape):
         raise Rejected("wrong form", "Each entry of the tape is a pair: (h_before, backward).")
-    return {"hs": hs, "the tape's h_before": [h_before for h_before, _ in tape]}
+    if not all(np.array_equal(state, copy) for state, copy in given):
+        raise Rejected(
+            "tape overwritten",
+            "You write the new h or c into the array that holds the old one. The step's `backward` "
+            "still needs the old values, and a slice such as `c[:, :B]` is not a copy. Assign to "
+            "the names, as in `h, c, backward = step(...)`, and not to slices.",
+        )
+    found = {
+        "hs": hs,
+        "the tape's h_before": [h_before for h_before, _ in tape],
+        "the tape's backward": [back(np.ones_like(h), np.ones_like(h))[0] for h, back in tape],
+    }
+    return found | {"the last h and c": last_states} if last_states else found
 
 
-@exercise(
-    11,
-    _forward_inputs,
-    {
-        "last rows kept": "The sequences still going are the longest. Which rows are they?",
-        "cell not carried": "h is passed on from step to step. What else must be?",
-        "h not carried": "c is passed on. Where does the next step's h_before come from?",
-        "same rows at every step": "Right for one step. Where in xW does the second step begin?",
-        "one row a step": "Right for one sequence. How many rows of xW does a step use up?",
-        "new state on the tape": "hs is right. Which h did U multiply at this step?",
-        "tape overwritten": "hs is right. A slice is a view, so writing into h changes the tape.",
-    },
-    observe=_states_and_tape,
-    twins=(packed_lstm,),
-)
+@exercise(11, _forward_inputs, observe=run_and_go_back, twins=(packed_lstm,))
 def packed_forward(
-    step: Function, xW: ndarray, U: ndarray, sizes: list[int], slip: str = ""
+    step: Function, xW: ndarray, U: ndarray, sizes: list[int]
 ) -> tuple[ndarray, Tape]:
     h = c = np.zeros((len(U), sizes[0], U.shape[1]), xW.dtype)
     hs, tape, done = [], [], 0
     for B in sizes:
-        going = slice(-B, None) if slip == "last rows kept" else slice(B)
-        before = h[:, going] * (slip != "h not carried")
-        c = c[:, going] * (slip != "cell not carried")
-        h, c, backward = step(xW[:, done : done + B], before @ U, before, c)
+        h_before, c_before = h[:, :B], c[:, :B]
+        h, c, backward = step(xW[:, done : done + B], h_before @ U, h_before, c_before)
         hs.append(h)
-        tape.append((h if slip == "new state on the tape" else before, backward))
-        for earlier, _ in tape if slip == "tape overwritten" else ():
-            earlier[:, :B] = h
-        done += 0 if slip == "same rows at every step" else 1 if slip == "one row a step" else B
+        tape.append((h_before, backward))
+        done += B
     return np.concatenate(hs, axis=1), tape
 
 
 def _backward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     step, xW, U, sizes = _forward_inputs(rng, size)
-    hs, tape = packed_forward.versions(step, xW, U, sizes)
+    hs, tape = packed_forward.solution(step, xW, U, sizes)
     return numbers(rng, *hs.shape), tape, U
 
 
-@exercise(
-    11,
-    _backward_inputs,
-    {
-        "direct path dropped": "The old h can act in two ways. What of the third gradient?",
-        "path through U dropped": "Right for one step. hU was made from the old h.",
-        "cell gradient dropped": "Right for one step. What becomes of the fourth gradient?",
-        "first rows of dhs at every step": "`[:, :B]` suits dh, but dhs holds every step's rows.",
-        "last rows of dhs at every step": "Right for one step. Where does the one before it end?",
-        "dhs read from the front": "You begin with the last step. Where in dhs are its rows?",
-        "last rows of dh and dc": "The longest sequences go back first. Which rows are they?",
-        "dh and dc are one array": "After `a = b = np.zeros(...)`, writing into a changes b too.",
-        "last step first": "dU is right. In which order did you collect the pieces of dxW?",
-        "dxW used for dhU": "They are equal in an LSTM, but not in every cell.",
-    },
-    parts=("dxW", "dU"),
-    twins=(packed_lstm,),
-)
-def packed_backward(dhs: ndarray, tape: Tape, U: ndarray, slip: str = "") -> tuple[ndarray, ...]:
+@exercise(11, _backward_inputs, parts=("dxW", "dU"), twins=(packed_lstm,))
+def packed_backward(dhs: ndarray, tape: Tape, U: ndarray) -> tuple[ndarray, ndarray]:
     dh, dc = np.zeros((2, *tape[0][0].shape), dhs.dtype)
-    dc = dh if slip == "dh and dc are one array" else dc
     dxWs, dU, stop = [], np.zeros_like(U), dhs.shape[1]
     for h_before, backward in reversed(tape):
         B = h_before.shape[1]
-        start = dhs.shape[1] - stop if slip == "dhs read from the front" else stop - B
-        start = 0 if slip == "first rows of dhs at every step" else start
-        rows = np.s_[:, -B:] if slip == "last rows of dh and dc" else np.s_[:, :B]
-        dxW, dhU, direct, dc_before = backward(dh[rows] + dhs[:, start : start + B], dc[rows])
-        dhU = dxW if slip == "dxW used for dhU" else dhU
-        dc[rows] = dc_before * (slip != "cell gradient dropped")
-        through_U = dhU @ U.mT * (slip != "path through U dropped")
-        dh[rows] = through_U + direct * (slip != "direct path dropped")
+        dxW, dhU, dh_before, dc_before = backward(dh[:, :B] + dhs[:, stop - B : stop], dc[:, :B])
+        dc[:, :B] = dc_before
+        dh[:, :B] = dh_before + dhU @ U.mT
         dU += h_before.mT @ dhU
         dxWs.append(dxW)
-        stop -= B * (slip != "last rows of dhs at every step")
-    return np.concatenate(dxWs if slip == "last step first" else dxWs[::-1], axis=1), dU
+        stop -= B
+    return np.concatenate(dxWs[::-1], axis=1), dU
 
 
 def _run(weights: Weights, name: str, x: ndarray, lengths: ndarray) -> ndarray:
@@ -152,45 +138,34 @@ def _head_inputs(rng: Rng, size: int, head: str) -> tuple[Any, ...]:
 @exercise(
     11,
     lambda rng, size: _head_inputs(rng, size, "tagger"),
-    {"turns run together": "Right for one turn. `run` must be told where each turn ends."},
     observe=if_differentiable,
     twins=(tagger.tag_words,),
     sizes=(1, 2, 3, 4),
 )
 def tagger_head(
-    weights: Weights, reads: tuple[str, str], run: Function, turns: Sequences, slip: str = ""
+    weights: Weights, reads: tuple[str, str], run: Function, turns: Sequences
 ) -> ndarray:
-    lengths = np.array([len(turns.ids)]) if slip == "turns run together" else turns.lengths
-    states = run(weights, reads[1], weights[reads[0]][turns.ids], lengths)
+    embedding, bilstm = reads
+    states = run(weights, bilstm, weights[embedding][turns.ids], turns.lengths)
     return states @ weights["tagger.output.W"] + weights["tagger.output.b"]
 
 
 @exercise(
     11,
     lambda rng, size: (*_head_inputs(rng, size, "classifier"), _sequences(rng, size, size)),
-    {
-        "both halves from the last word": "Where does the backward direction finish its reading?",
-        "window's first state": "The segment to be labelled stands last in its window.",
-    },
     observe=if_differentiable,
     twins=(classifier.classify, classifier.encode_sentences),
     sizes=(1, 2, 3, 4),
 )
 def classifier_head(
-    weights: Weights,
-    reads: tuple[str, str],
-    run: Function,
-    segments: Sequences,
-    windows: Sequences,
-    slip: str = "",
+    weights: Weights, reads: tuple[str, str], run: Function, segments: Sequences, windows: Sequences
 ) -> ndarray:
-    states = run(weights, reads[1], weights[reads[0]][segments.ids], segments.lengths)
-    last, H = np.cumsum(segments.lengths) - 1, states.shape[1] // 2
-    first = last if slip == "both halves from the last word" else last - segments.lengths + 1
-    encodings = states[last, :H] + states[first, H:]
+    embedding, bilstm = reads
+    states = run(weights, bilstm, weights[embedding][segments.ids], segments.lengths)
+    encodings = sum_last_states(states, segments.lengths)
     contexts = run(weights, "classifier.history", encodings[windows.ids], windows.lengths)
-    ends = np.cumsum(windows.lengths) - (windows.lengths if slip == "window's first state" else 1)
-    return contexts[ends] @ weights["classifier.output.W"] + weights["classifier.output.b"]
+    final = contexts[np.cumsum(windows.lengths) - 1]
+    return final @ weights["classifier.output.W"] + weights["classifier.output.b"]
 
 
 def _what_is_shared(function: Function, model: str) -> dict[str, int]:
@@ -205,13 +180,9 @@ def _what_is_shared(function: Function, model: str) -> dict[str, int]:
     return {"the count of embeddings": len(embeddings), "the count of BiLSTMs": len(bilstms)}
 
 
-@exercise(
-    11,
-    lambda rng, size: (str(size),),
-    {"Models 2 and 3 swapped": "Each model shares more than the one before it."},
-    observe=_what_is_shared,
-    sizes=(1, 2, 3),
-)
-def sharing_row(model: str, slip: str = "") -> list[tuple[str, str]]:
-    swapped = {"2": "3", "3": "2"} if slip else {}
-    return [(embedding, bilstm) for embedding, bilstm in SHARING[swapped.get(model, model)]]
+@exercise(11, lambda rng, size: (str(size),), observe=_what_is_shared, sizes=(1, 2, 3))
+def sharing_row(model: str) -> list[tuple[str, str]]:
+    own = ["tagger", "classifier"]
+    embeddings = own if model == "1" else ["shared", "shared"]
+    bilstms = ["shared", "shared"] if model == "3" else own
+    return [(f"{e}.embedding", f"{b}.bilstm") for e, b in zip(embeddings, bilstms, strict=True)]

@@ -4,7 +4,6 @@ import io
 from typing import Any
 
 import numpy as np
-from numpy import ndarray
 
 from lstm_da.course.exercise import Function, Rng, exercise, numbers
 from lstm_da.models.inputs import Weights
@@ -34,71 +33,30 @@ def _wiring(function: Function, weights: Weights, *names: list[str]) -> Any:
     return _values_and_ties(tagger, classifier) | {"the arrays of `weights` themselves": own}
 
 
-@exercise(
-    8,
-    _wiring_inputs,
-    {
-        "copied": (
-            "The heads get equal numbers, but not the same array. After one update they will "
-            "differ."
-        ),
-        "everything to both": "Each head should get only the names on its own list.",
-    },
-    observe=_wiring,
-    reminder="Return two dicts, from names to arrays.",
-)
+@exercise(8, _wiring_inputs, observe=_wiring, reminder="Return two dicts, from names to arrays.")
 def wire(
-    weights: Weights, tagger_names: list[str], classifier_names: list[str], slip: str = ""
-) -> tuple[Weights, ...]:
-    lists = (
-        [list(weights)] * 2 if slip == "everything to both" else [tagger_names, classifier_names]
-    )
-    return tuple(
-        {n: weights[n].copy() if slip == "copied" else weights[n] for n in ns} for ns in lists
-    )
+    weights: Weights, tagger_names: list[str], classifier_names: list[str]
+) -> tuple[Weights, Weights]:
+    tagger = {name: weights[name] for name in tagger_names}
+    classifier = {name: weights[name] for name in classifier_names}
+    return tagger, classifier
 
 
-@exercise(
-    8,
-    _two_heads,
-    {
-        "counted twice": "An array that both heads read takes up memory once.",
-        "equal taken for shared": (
-            "Two arrays can hold the same numbers, as new biases do, and still be two arrays."
-        ),
-        "counts arrays": "A parameter is one number.",
-        "counts rows": "len() gives only the first axis of an array.",
-    },
-)
-def count_parameters(tagger: Weights, classifier: Weights, slip: str = "") -> int:
-    arrays = [*tagger.values(), *classifier.values()]
-    if slip != "counted twice":
-        key = ndarray.tobytes if slip == "equal taken for shared" else id
-        arrays = list({key(array): array for array in arrays}.values())
-    return sum({"counts arrays": 1, "counts rows": len(a)}.get(slip, a.size) for a in arrays)
+@exercise(8, _two_heads)
+def count_parameters(tagger: Weights, classifier: Weights) -> int:
+    arrays = (tagger | classifier).values()
+    return sum(array.size for array in arrays)
 
 
 def _two_gradients(rng: Rng, size: int) -> tuple[Weights, ...]:
     return tuple({n: numbers(rng, *a.shape) for n, a in h.items()} for h in _two_heads(rng, size))
 
 
-@exercise(
-    8,
-    _two_gradients,
-    {
-        "overwritten": "The shared array hears from the classifier alone.",
-        "second gradient ignored": "The shared array hears from the tagger alone.",
-        "averaged": "The total loss is the sum of the two, so what is its gradient?",
-        "private arrays dropped": "An array that only one head reads has a gradient too.",
-    },
-)
-def joint_gradient(from_tagger: Weights, from_classifier: Weights, slip: str = "") -> Weights:
-    shares = {"overwritten": (0, 1), "second gradient ignored": (1, 0), "averaged": (0.5, 0.5)}
-    a, b = shares.get(slip, (1, 1))
-    both = {
-        n: a * g + b * from_classifier[n] for n, g in from_tagger.items() if n in from_classifier
-    }
-    return both if slip == "private arrays dropped" else from_tagger | from_classifier | both
+@exercise(8, _two_gradients)
+def joint_gradient(from_tagger: Weights, from_classifier: Weights) -> Weights:
+    shared = from_tagger.keys() & from_classifier.keys()
+    sums = {name: from_tagger[name] + from_classifier[name] for name in shared}
+    return from_tagger | from_classifier | sums
 
 
 def _update_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
@@ -112,38 +70,10 @@ def _after_update(function: Function, tagger: Weights, classifier: Weights, *oth
     return _values_and_ties(tagger, classifier)
 
 
-@exercise(
-    8,
-    _update_inputs,
-    {
-        "applied twice": (
-            "The shared array moves twice as far as it should. Its gradient already holds both "
-            "heads' shares."
-        ),
-        "untied by the update": (
-            "The numbers are right, but `w = w - ...` makes a new array for each head, so they "
-            "share no longer."
-        ),
-        "nothing changed": "The heads' arrays are as they were. Change them in place.",
-    },
-    observe=_after_update,
-    may_change_inputs=True,
-)
-def update(
-    tagger: Weights, classifier: Weights, gradients: Weights, rate: float, slip: str = ""
-) -> None:
-    twice = slip in ("applied twice", "untied by the update")
-    for head in (
-        []
-        if slip == "nothing changed"
-        else [tagger, classifier]
-        if twice
-        else [tagger | classifier]
-    ):
-        for name in head:
-            if slip == "untied by the update":
-                head[name] = head[name].copy()
-            head[name] -= rate * gradients[name]
+@exercise(8, _update_inputs, observe=_after_update, may_change_inputs=True)
+def update(tagger: Weights, classifier: Weights, gradients: Weights, rate: float) -> None:
+    for name, array in (tagger | classifier).items():
+        array -= rate * gradients[name]
 
 
 class _File(io.BytesIO):
@@ -158,24 +88,11 @@ def _after_loading(function: Function, tagger: Weights, classifier: Weights, fil
 
 
 @exercise(
-    8,
-    lambda rng, size: (*_two_heads(rng, size), _File()),
-    {
-        "sharing lost": (
-            "The numbers are right, but the heads now have a copy each. Every time that you index "
-            "an .npz file, it reads a new array."
-        ),
-        "not read back": "You return the arrays that you were given, and not what the file holds.",
-    },
-    observe=_after_loading,
-    sizes=(1, 2),
+    8, lambda rng, size: (*_two_heads(rng, size), _File()), observe=_after_loading, sizes=(1, 2)
 )
-def save_and_load(
-    tagger: Weights, classifier: Weights, file: _File, slip: str = ""
-) -> tuple[Weights, ...]:
+def save_and_load(tagger: Weights, classifier: Weights, file: _File) -> tuple[Weights, Weights]:
     arrays: dict[str, Any] = tagger | classifier
     np.savez(file, **arrays)
     file.seek(0)
-    if slip != "not read back":
-        arrays = np.load(file) if slip == "sharing lost" else dict(np.load(file))
-    return tuple({name: arrays[name] for name in head} for head in (tagger, classifier))
+    loaded = dict(np.load(file))
+    return {name: loaded[name] for name in tagger}, {name: loaded[name] for name in classifier}

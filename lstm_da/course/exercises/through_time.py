@@ -28,34 +28,15 @@ def _if_array(function: Function, *inputs: ndarray) -> ndarray:
 
 
 @exercise(
-    4,
-    _sequence_and_weights,
-    {
-        "state reset": (
-            "Every word is read as if it were the first. Where do h and c get their starting value?"
-        ),
-        "cell not carried": (
-            "h is passed on from word to word. What else does a step hand to the next?"
-        ),
-        "cells returned": "You collect the private memory, and not what the LSTM shows.",
-        "only the last state": "A tagger needs a state for every word.",
-        "starting state included": (
-            "There is one row too many. The zeros before the first word are not an output."
-        ),
-    },
-    library=equations.lstm,
-    twins=(record, run_layers),
-    observe=_if_array,
+    4, _sequence_and_weights, library=equations.lstm, twins=(record, run_layers), observe=_if_array
 )
-def lstm(xs: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = "") -> ndarray:
-    h = c = zeros = np.zeros(len(U))
-    hs = [zeros] if slip == "starting state included" else []
+def lstm(xs: ndarray, W: ndarray, U: ndarray, b: ndarray) -> ndarray:
+    h = c = np.zeros(len(U))
+    hs = []
     for x in xs:
-        h = zeros if slip == "state reset" else h
-        c = zeros if slip in ("state reset", "cell not carried") else c
         h, c = equations.lstm_step(x, h, c, W, U, b)
-        hs.append(c if slip == "cells returned" else h)
-    return h if slip == "only the last state" else np.array(hs)
+        hs.append(h)
+    return np.array(hs)
 
 
 def _rnn_backward_inputs(rng: Rng, N: int) -> tuple[ndarray, ...]:
@@ -63,24 +44,13 @@ def _rnn_backward_inputs(rng: Rng, N: int) -> tuple[ndarray, ...]:
     return numbers(rng, N, H), numbers(rng, N, H) / 2, numbers(rng, H, H)
 
 
-@exercise(
-    4,
-    _rnn_backward_inputs,
-    {
-        "nothing travels back": "Right for the last word. Each h was also used by the next step.",
-        "U not transposed": "Going back through h @ U needs U the other way round.",
-        "tanh applied twice": "hs holds the outputs of tanh, and its slope is written with those.",
-        "time runs forwards": "Step t needs what step t + 1 sends back. Which must come first?",
-    },
-    twins=(cells.rnn_step,),
-)
-def rnn_backward(dhs: ndarray, hs: ndarray, U: ndarray, slip: str = "") -> ndarray:
-    slopes = 1 - (np.tanh(hs) if slip == "tanh applied twice" else hs) ** 2
-    back = {"nothing travels back": 0 * U, "U not transposed": U}.get(slip, U.T)
-    dzs, dh = np.zeros(hs.shape), np.zeros(len(U))
-    for t in range(len(hs))[:: 1 if slip == "time runs forwards" else -1]:
-        dzs[t] = (dhs[t] + dh) * slopes[t]
-        dh = dzs[t] @ back
+@exercise(4, _rnn_backward_inputs, twins=(cells.rnn_step,))
+def rnn_backward(dhs: ndarray, hs: ndarray, U: ndarray) -> ndarray:
+    dzs = np.zeros(hs.shape)
+    dh_future = np.zeros(len(U))
+    for t in reversed(range(len(hs))):
+        dzs[t] = (dhs[t] + dh_future) * (1 - hs[t] ** 2)
+        dh_future = dzs[t] @ U.T
     return dzs
 
 
@@ -88,30 +58,17 @@ def _one_step(rng: Rng, H: int) -> tuple[Any, ...]:
     return numbers(rng, 4 * H), numbers(rng, H + 1, 4 * H), numbers(rng, H, 4 * H)
 
 
-@exercise(
-    4,
-    _one_step,
-    {"only one block": "x and h went into all four blocks of z, so all four send something back."},
-    parts=("dx", "dh_before"),
-)
-def input_gradients(dz: ndarray, W: ndarray, U: ndarray, slip: str = "") -> Gates:
-    used = slice(len(U) if slip == "only one block" else None)
-    return W[:, used] @ dz[used], U[:, used] @ dz[used]
+@exercise(4, _one_step, parts=("dx", "dh_before"))
+def input_gradients(dz: ndarray, W: ndarray, U: ndarray) -> Gates:
+    return dz @ W.T, dz @ U.T
 
 
 @exercise(
     4,
     lambda rng, N: (numbers(rng, N, 8), numbers(rng, N, 3), numbers(rng, N, 2)),
-    {
-        "one step's share": "Right for one word. The same weights were used at every step.",
-        "mean over the steps": "Right for one word. Gradients from several uses add up.",
-    },
     parts=("dW", "dU", "db"),
 )
-def weight_gradients(dzs: ndarray, xs: ndarray, hs_before: ndarray, slip: str = "") -> Gates:
-    if slip == "one step's share":
-        dzs, xs, hs_before = dzs[-1:], xs[-1:], hs_before[-1:]
-    dzs = dzs / len(dzs) if slip == "mean over the steps" else dzs
+def weight_gradients(dzs: ndarray, xs: ndarray, hs_before: ndarray) -> Gates:
     return xs.T @ dzs, hs_before.T @ dzs, dzs.sum(axis=0)
 
 
@@ -120,53 +77,18 @@ def _backward_inputs(rng: Rng, words: int) -> tuple[ndarray, ...]:
     return numbers(rng, words, len(U)), xs, W, U, b
 
 
-@exercise(
-    4,
-    _backward_inputs,
-    {
-        "recurrent gradient dropped": (
-            "Right for one word. With more, each h is also an input of the next step, which sends "
-            "a gradient back to it."
-        ),
-        "cell gradient dropped": (
-            "Right for one word. With more, what becomes of the second thing that step_backward "
-            "returns?"
-        ),
-        "nothing travels back": (
-            "Each word is treated as if it were the last. A step sends two gradients to the one "
-            "before it."
-        ),
-        "weight gradient overwritten": (
-            "dxs is right. The same weights were used at every step, and you keep only one step's "
-            "share."
-        ),
-        "state off by one": "Only dU is wrong. Which h did U multiply at step t?",
-        "time runs forwards": (
-            "Step t needs what step t + 1 sends back. Which must be worked out first?"
-        ),
-        "first word skipped": (
-            "The loop stops one step early. `range(n - 1, 0, -1)` never reaches 0."
-        ),
-        "only the last output": "Every h goes to the loss, and not just the last one.",
-    },
-    parts=("dxs", "dW", "dU", "db"),
-)
-def lstm_backward(
-    dhs: ndarray, xs: ndarray, W: ndarray, U: ndarray, b: ndarray, slip: str = ""
-) -> tuple[ndarray, ...]:
+@exercise(4, _backward_inputs, parts=("dxs", "dW", "dU", "db"))
+def lstm_backward(dhs: ndarray, xs: ndarray, W: ndarray, U: ndarray, b: ndarray) -> Gates:
     tape = record(xs, W, U, b)
     dzs = np.zeros((len(xs), len(b)), b.dtype)
-    dh = dc = np.zeros(len(U), U.dtype)
-    for t in range(len(xs))[:: 1 if slip == "time runs forwards" else -1]:
-        if t == 0 and slip == "first word skipped":
-            break
-        from_above = dhs[t] * (slip != "only the last output" or t == len(xs) - 1)
-        dzs[t], dc = step_backward(dh + from_above, dc, tape[t].gates, tape[t].c_before, tape[t].c)
-        dh = U @ dzs[t] * (slip not in ("recurrent gradient dropped", "nothing travels back"))
-        dc = dc * (slip not in ("cell gradient dropped", "nothing travels back"))
-    hs = np.array([step.h if slip == "state off by one" else step.h_before for step in tape])
-    kept = slice(1 if slip == "weight gradient overwritten" else None)
-    return dzs @ W.T, xs[kept].T @ dzs[kept], hs[kept].T @ dzs[kept], dzs[kept].sum(axis=0)
+    dh, dc = np.zeros((2, len(U)), U.dtype)
+    for t in reversed(range(len(xs))):
+        dh += dhs[t]
+        dzs[t], dc = step_backward(dh, dc, tape[t].gates, tape[t].c_before, tape[t].c)
+        dh = U @ dzs[t]
+    dxs = dzs @ W.T
+    hs_before = np.array([step.h_before for step in tape])
+    return dxs, xs.T @ dzs, hs_before.T @ dzs, dzs.sum(axis=0)
 
 
 def _forward(xs: ndarray, W: ndarray, U: ndarray, b: ndarray) -> ndarray:
@@ -195,23 +117,15 @@ def _output_and_gradients(function: Function, forward: Function, backward: Funct
 @exercise(
     4,
     lambda rng, size: (_forward, _backward),
-    {
-        "incoming gradient ignored": (
-            "Your gradients are those of sum(hs), whatever the loss. Autograd hands you dhs: pass "
-            "it on."
-        ),
-        "output used as gradient": "`backward` was given hs, where it wants the gradient of hs.",
-    },
     observe=_output_and_gradients,
     reminder="Under `@by_hand`, return (hs, go_back), where go_back(dhs) gives four gradients.",
     parts=("hs", "dxs", "dW", "dU", "db"),
     sizes=(1,),
 )
-def hand_to_autograd(forward: Function, backward: Function, slip: str = "") -> Function:
+def hand_to_autograd(forward: Function, backward: Function) -> Function:
     @by_hand
     def joined(*arrays: ndarray) -> tuple[ndarray, Function]:
         hs = forward(*arrays)
-        instead = {"incoming gradient ignored": np.ones_like(hs), "output used as gradient": hs}
-        return hs, lambda dhs: backward(instead.get(slip, dhs), *arrays)
+        return hs, lambda dhs: backward(dhs, *arrays)
 
     return joined

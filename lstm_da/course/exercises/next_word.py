@@ -1,0 +1,115 @@
+"""Lesson 12: the next word."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
+from lstm_da.course.exercises.own_model import run_and_go_back, stand_in_step
+from lstm_da.models.inputs import Weights
+from lstm_da.nn.layers import softmax
+from lstm_da.nn.lstm import packed_lstm
+
+
+def _probabilities(rng: Rng, size: int) -> tuple[ndarray]:
+    """The largest text is so long that the product of its probabilities rounds to zero."""
+    return (rng.integers(1, 10, size + 1 if size < 6 else 2000) / 10,)
+
+
+@exercise(12, _probabilities)
+def perplexity(probabilities: ndarray) -> float:
+    loss = -np.mean(np.log(probabilities))
+    return np.exp(loss)
+
+
+def _stream(rng: Rng, size: int) -> tuple[Any, ...]:
+    B, T = 1 + size % 3, 2 + size // 4
+    return 10 + np.arange(B * T * 2 + int(rng.integers(1, 2 * size + 1))), B, T
+
+
+@exercise(12, _stream, reminder="Return a list of pairs, (inputs, targets).")
+def chunks(stream: ndarray, B: int, T: int) -> list[tuple[ndarray, ndarray]]:
+    N = (len(stream) - 1) // B
+    inputs = stream[: B * N].reshape(B, N)
+    targets = stream[1 : B * N + 1].reshape(B, N)
+    return [(inputs[:, t : t + T], targets[:, t : t + T]) for t in range(0, N, T)]
+
+
+def _chunk_inputs(rng: Rng, T: int) -> tuple[Any, ...]:
+    D, B, H = 1 + T // 6, 1 + T % 3, 1 + T // 3
+    xW, U = numbers(rng, D, T * B, 4 * H) / 2, numbers(rng, D, H, 4 * H) / 5
+    return stand_in_step, xW, U, *numbers(rng, 2, D, B, H)
+
+
+@exercise(
+    12,
+    _chunk_inputs,
+    observe=run_and_go_back,
+    twins=(packed_lstm,),
+    reminder="Return four things: hs, tape, h and c.",
+)
+def forward_from(step: Function, xW: ndarray, U: ndarray, h: ndarray, c: ndarray) -> Any:
+    B = h.shape[1]
+    hs, tape = [], []
+    for done in range(0, xW.shape[1], B):
+        h_before = h
+        h, c, backward = step(xW[:, done : done + B], h_before @ U, h_before, c)
+        hs.append(h)
+        tape.append((h_before, backward))
+    return np.concatenate(hs, axis=1), tape, h, c
+
+
+def _gradients_and_limit(rng: Rng, size: int) -> tuple[Weights, float]:
+    """In one case all the gradients are zero, and so is their norm."""
+    scale = float(size != 4)
+    gradients = {"W": scale * numbers(rng, size, 2), "b": scale * numbers(rng, 2)}
+    return gradients, float(rng.choice([0.5, 1.5, 9]))
+
+
+@exercise(12, _gradients_and_limit)
+def clip_by_norm(gradients: Weights, limit: float) -> Weights:
+    norm = np.sqrt(sum(np.sum(gradient**2) for gradient in gradients.values()))
+    scale = limit / max(norm, limit)
+    return {name: scale * gradient for name, gradient in gradients.items()}
+
+
+def _logits_and_temperature(rng: Rng, size: int) -> tuple[ndarray, float]:
+    return 2 * numbers(rng, size + 1), [0.5, 2.0, 0.25, 1.0, 3.0, 0.001][size - 1]
+
+
+@exercise(12, _logits_and_temperature)
+def word_probabilities(logits: ndarray, temperature: float) -> ndarray:
+    return softmax(logits / temperature)
+
+
+def _read(word: int, state: int) -> tuple[ndarray, int]:
+    """a stand-in for the model: its state adds up the words, and word (state % 7) scores highest"""
+    state = state + word + 1
+    return np.roll(np.arange(7.0)[::-1], state), state
+
+
+def _draw(logits: ndarray) -> int:
+    """a stand-in for sampling: it takes the word with the second highest logit"""
+    return int(np.argsort(logits)[-2])
+
+
+def _if_words(function: Function, *inputs: Any) -> Any:
+    words = function(*inputs)
+    if np.ndim(words) != 1:
+        raise Rejected("wrong form", "Return one flat list, with the id of each new word.")
+    return words
+
+
+@exercise(
+    12,
+    lambda rng, size: (_read, _draw, int(rng.integers(7)), int(rng.integers(7)), size),
+    observe=_if_words,
+)
+def generate(read: Function, draw: Function, word: int, state: Any, count: int) -> list[int]:
+    words = []
+    for _ in range(count):
+        logits, state = read(word, state)
+        word = draw(logits)
+        words.append(word)
+    return words
