@@ -37,20 +37,24 @@ NAMED = {
         "lstm_step: z_input, z_forget, z_output, z_candidate = => "
         "z_forget, z_input, z_candidate, z_output ="
     ),
-    "h wraps round": "lstm_backward: step.h_before for step in tape => tape[t - 1].h for t in range(len(xs))",
+    "h wraps round": (
+        "lstm_backward: step.h_before for step in tape => tape[t - 1].h for t in range(len(xs))"
+    ),
     "h wraps round and c wraps round": (
         "lstm_backward: step.c_before => tape[t - 1].c ;; "
         "step.h_before for step in tape => tape[t - 1].h for t in range(len(xs))"
     ),
     "one array appended at every step": (
-        "lstm: h = c = np.zeros(len(U)) => h, c = np.zeros((2, len(U))) ;; h, c = lstm => h[:], c = lstm"
+        "lstm: h = c = np.zeros(len(U)) => h, c = np.zeros((2, len(U))) ;; "
+        "h, c = lstm => h[:], c = lstm"
     ),
     "list of dz not reversed": "lstm_backward: weight_gradients(dzs => weight_gradients(dzs[::-1]",
     "back to front": "rnn_backward: return dzs => return dzs[::-1]",
     "cell stored after its tanh": "lstm_step: * np.tanh(c) => * (c := np.tanh(c))",
     "gates squashed twice": (
         "lstm_step:     c = sigmoid(z_forget) =>     "
-        "z_input, z_forget, z_output = map(sigmoid, (z_input, z_forget, z_output)); c = sigmoid(z_forget)"
+        "z_input, z_forget, z_output = map(sigmoid, (z_input, z_forget, z_output)); "
+        "c = sigmoid(z_forget)"
     ),
     "Model 2 shares the BiLSTM": 'sharing_row: == "1" => != "3" ;; == "3" => != "1"',
     "same rows at every step": "packed_forward: done += B => pass",
@@ -66,7 +70,7 @@ NAMED = {
         "packed_backward: dhs[:, left - B : left] => dhs[:, -left:][:, :B]"
     ),
     "last rows of dh and dc": "packed_backward: " + " ;; ".join(4 * [":B] => -B:]"]),
-    "dh and dc are one array": "packed_backward: dh, dc = => dh = dc = ;; (2, * => (",
+    "dc and dh are one array": "packed_backward: dh, dc = => dh = dc = ;; (2, * => (",
     "slope taken at c": "lstm_cell: np.tanh(c) ** 2 => c**2",
     "forget gate shut": "one_bit_memory: [-10.0, 10, 10, 0] => [-10.0, 0, 10, 0]",
     "output gate not open": "one_bit_memory: [-10.0, 10, 10, 0] => [-10.0, 10, 0, 0]",
@@ -83,10 +87,10 @@ NAMED = {
     "rate inside the velocity": (
         "momentum_step: + gradient => - rate * gradient ;; - rate * velocity => + velocity"
     ),
-    "slope taken at c and cell path forgotten": (
+    "cell path forgotten and slope taken at c": (
         "cell_gradient: dc + dh => dh ;; np.tanh(c) ** 2 => c**2"
     ),
-    "summed, not averaged and wrong sign": "cross_entropy: .mean() => .sum() ;; -log_p => log_p",
+    "summed, not averaged and sign lost": "cross_entropy: .mean() => .sum() ;; -log_p => log_p",
     "cell not squashed and uses @ for *": "lstm_step: np.tanh(c) => c ;; * c + => @ c +",
 }
 

@@ -40,10 +40,12 @@ def test_cells_can_be_run_again_in_any_order(source):
     borrowed, times_set = set().union(*borrowed), Counter(n for names in bound for n in names)
     assert not {name for name in borrowed if times_set[name] > 1}
 
-    # A choice between the student's function and ours would go stale in another cell.
+    # A choice between the student's function and ours goes stale. Where a later cell needs one,
+    # it is called your_..., and the text says to run its cell again.
     statements = [s for cell in cells for s in ast.parse(cell).body if isinstance(s, ast.Assign)]
     chosen = [s.targets[0] for s in statements if "mine_or_ours(" in ast.unparse(s.value)]
-    assert not borrowed & {n.id for t in chosen for n in ast.walk(t) if isinstance(n, ast.Name)}
+    names = {n.id for t in chosen for n in ast.walk(t) if isinstance(n, ast.Name)}
+    assert all(name.startswith("your_") for name in names & borrowed)
 
 
 def variables_in(code):
@@ -68,10 +70,11 @@ def test_no_demonstration_leaves_a_name_that_an_answer_could_pick_up(source):
     left = set().union(*(bound_and_borrowed(cell)[0] for cell in demonstrations))
     assert sorted(name for name in left if name in in_answers or len(name) < 3) == []
 
-    # What remains must be a function or a class, or be there for another cell to use.
+    # What remains must be a function or a class, or a constant, a part of the student's own, or be
+    # there for another cell to use.
     defined = set(re.findall(r"(?m)^(?:def|class) (\w+)", "".join(demonstrations)))
     needed = set().union(*(bound_and_borrowed(cell)[1] for cell in cells_of(source)))
-    assert sorted(name for name in left - defined - needed if not name.isupper()) == []
+    assert sorted(n for n in left - defined - needed if not re.match("your_|[A-Z]", n)) == []
 
 
 def test_every_exercise_and_question_stands_in_its_lesson():

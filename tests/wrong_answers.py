@@ -160,7 +160,7 @@ packed_forward:         done += B\n =>
 packed_forward: done += B => done += 1
 packed_forward: append((h_before, => append((h,
 packed_forward: hs, axis=1 => hs
-packed_backward: direct + dhU => dhU
+packed_backward: dh_before + dhU => dhU
 packed_backward: dU += => dU =
 packed_backward: dxWs[::-1] => dxWs
 tagger_head:  + weights["tagger.output.b"] =>

@@ -163,7 +163,7 @@ def draw_packing(lengths: Sequence[int]) -> None:
 def draw_packed_backward(lengths: Sequence[int]) -> None:
     """Which rows of dhs, and of dh and dc, each step of the packed backward pass uses."""
     steps = plan_packing(np.array(lengths), directions=1).steps
-    top = 0.6 * len(lengths) + 2.9
+    top = 0.6 * len(lengths) + 2.1
     axes = canvas(3 * len(steps) + 1.6, top)
     label(axes, (1.3, top - 0.8), "dhs", ha="right", family="monospace")
     label(axes, (1.3, top - 2.3), "dh, dc", ha="right", family="monospace")

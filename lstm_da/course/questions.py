@@ -26,7 +26,7 @@ ANSWERS = {
     "same_model": ("c", "It allows only for the test set's luck. The two networks really differ."),
     "why_cascade": ("c", "The paper says (a). The experiments below test each in turn."),
     "recall_far": ("c", "A forget gate of 0.73 passes 0.73 ** 40 of the gradient: 3 millionths."),
-    "flag_anywhere": ("b", "A gate can let the flagged symbol in and keep the others out."),
+    "flag_anywhere": ("b", "A good start is no longer enough for the RNN."),
     "clipping_cure": ("b", "It shortens most the rare huge steps that undo all the learning."),
     "real_turns": ("b", "The signs of a boundary mostly lie within a few words of it."),
     "step_sizes": ("b", "All three have a first word, two have a second, and one has a third."),

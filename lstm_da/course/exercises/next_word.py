@@ -84,8 +84,8 @@ def word_probabilities(logits: ndarray, temperature: float) -> ndarray:
 
 
 def _read(word: int, state: int) -> tuple[ndarray, int]:
-    """a stand-in for the model: its state adds up the words, and word (state % 7) scores highest"""
-    state = state + word + 1
+    """a stand-in for the model: each word changes its state, and word (state % 7) scores highest"""
+    state = 2 * state + word + 1
     return np.roll(np.arange(7.0)[::-1], state), state
 
 
