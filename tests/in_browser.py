@@ -60,7 +60,7 @@ def numbers(locator):
 def test_the_words_show_the_chosen_unit(show, page):
     tab = show(page.html)
     for reader, direction, unit, value in [(0, 0, 0, "f"), (1, 1, 127, "c"), (2, 1, 39, "g")]:
-        tab.get_by_label("Layer").select_option(index=reader)
+        tab.locator("#reader").select_option(index=reader)
         tab.get_by_label("Direction").select_option(index=direction)
         tab.locator("#unit").fill(str(unit))
         tab.get_by_label("Colour by").select_option(value)
@@ -70,14 +70,14 @@ def test_the_words_show_the_chosen_unit(show, page):
     tab.locator("#unit").fill("128")  # one too many
     tab.keyboard.press("Tab")
     expect(tab.locator("#unit")).to_have_value("39")
-    tab.locator("#offered button").nth(3).click()
+    tab.locator("#offered").select_option(index=3)
     expect(tab.locator("#unit")).to_have_value(str(page.explanation.units[3].unit))
 
 
 def test_the_diagram_steps_in_the_order_of_reading(show, page):
     tab = show(page.html)
-    tab.locator("#offered button").first.click()
-    tab.get_by_label("Layer").select_option(index=0)
+    tab.locator("#offered").select_option(index=0)
+    tab.locator("#reader").select_option(index=0)
     tab.get_by_label("Direction").select_option("1")
     values = page.explanation.values[0][1, :, :, page.explanation.units[0].unit]
     last = page.explanation.turns.lengths[0] - 1
@@ -102,8 +102,8 @@ def test_a_decision_can_be_chosen_by_keyboard(show, page):
         for key in keys:
             tab.keyboard.press(key)
         titles = tab.locator("#decision-words .word").evaluate_all("ws => ws.map(w => w.title)")
-        shown = [float(title.split()[1].replace("−", "-")) for title in titles]
-        assert shown == pytest.approx(decision.saliency, abs=0.0006)
+        shown = [float(title.split()[-1].strip("<>%")) / 100 for title in titles]
+        assert shown == pytest.approx(decision.probability - decision.saliency, abs=0.011)
 
 
 def test_a_users_markup_is_shown_as_text(show, page):

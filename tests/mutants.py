@@ -35,7 +35,9 @@ def worked_solutions():
     for lesson in sorted(LESSONS.glob("*.md")):
         namespace = new_notebook()
         if lesson.stem == "04_through_time":  # what it fetches with `yours`
-            namespace.update(lstm_step=found["lstm_step"], step_backward=found["lstm_step_backward"])
+            namespace.update(
+                lstm_step=found["lstm_step"], step_backward=found["lstm_step_backward"]
+            )
         for n, cell in enumerate(
             re.findall(r"```python\n(.*?)```", lesson.read_text("utf-8"), re.S)
         ):

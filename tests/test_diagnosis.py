@@ -57,6 +57,9 @@ NAMED = {
         "c = sigmoid(z_forget)"
     ),
     "Model 2 shares the BiLSTM": 'sharing_row: == "1" => != "3" ;; == "3" => != "1"',
+    "drawn twice": "generate: words.append(word) => words.append(draw(logits))",
+    "not a list": "chunks: return [( => return (( ;; N, T)] => N, T))",
+    "scan not used": "min_gru: scan(1 - gate, gate * candidate) => gate * candidate",
     "same rows at every step": "packed_forward: done += B => pass",
     "one row a step": "packed_forward: done += B => done += 1",
     "h not carried": "packed_forward: h, c, backward = => new, c, backward = ;; (h) => (new)",
@@ -101,8 +104,8 @@ def test_a_mistake_gets_its_name_whatever_the_seed(outcome):
 
 
 def test_a_mistake_that_an_edit_would_mend_is_shown_on_its_line():
-    advice = verdict_on("packed_backward: dU += => dU =").advice
-    assert "`dU = h_before.mT @ dhU`" in advice and "+=" not in advice
+    advice = verdict_on("packed_backward: dU += => dU -=").advice
+    assert "`dU -= h_before.mT @ dhU`" in advice and "+=" not in advice
 
 
 def test_the_mistake_of_a_column_vector_gets_no_false_comfort():
@@ -137,6 +140,19 @@ def test_a_fault_in_an_earlier_step_is_laid_at_that_step():
     verdict = check(later, name)
     assert verdict.outcome == "fault in cell_gradient"
     assert "cell path forgotten" in verdict.advice
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "chunks: stream[1 : B * N + 1].reshape(B, N) => inputs + 1",
+        "chunks: stream[: B * N] => 1.0 * stream[: B * N]",
+        "parallel_scan: int(np.ceil(np.log2(len(a)))) => 10",
+        "paired_interval: (2000, len(words)) => (2000, 19)",
+    ],
+)
+def test_an_answer_that_fits_only_the_lessons_example_does_not_pass(line):
+    assert not verdict_on(line)
 
 
 def test_a_seed_adds_inputs_that_a_table_of_results_does_not_have():

@@ -14,17 +14,17 @@ import pytest
 from conftest import DESIGNS, PROJECTS
 
 import lstm_da
-from lstm_da.corpus.vocabulary import Vocabulary, build_vocabulary
+from lstm_da.corpus.vocabulary import NO_MARK, UNKNOWN, Vocabulary, build_vocabulary
 from lstm_da.course import tape
 from lstm_da.course.sliders import one_bit_sliders
 from lstm_da.errors import UserError
 from lstm_da.experiments.own_code import as_model
 from lstm_da.explain.explanation import MOST_WORDS
 from lstm_da.explain.lstms import VALUES
-from lstm_da.models import best, cascade, single_step
+from lstm_da.models import best, single_step
 from lstm_da.models.design import Family
 from lstm_da.models.sharing import layer_of, linear_of, named, tagger_of
-from lstm_da.models.tagger import tag_words
+from lstm_da.models.tagger import end_labels, tag_words
 from lstm_da.nn.bilstm import new_layer, run_layers
 from lstm_da.nn.cells import RNN
 from lstm_da.nn.layers import cross_entropy, embed, linear, new_linear, softmax
@@ -33,6 +33,7 @@ from lstm_da.tagging.model import Model
 
 CALL = Path(__file__).parents[1] / "docs" / "call.txt"
 TURNS = [("A", "Well, did you go? I did, I did."), ("B", "..."), ("B", "no. you know zzz")]
+TURNS += [("A", "yes. ½. so"), ("B", "oh"), ("A", "i see. well. it is")]
 OWN = DESIGNS | {"model4": TINY.design(as_model(PROJECTS / "model4.py"))}
 
 
@@ -60,15 +61,14 @@ def call():
     return lstm_da.load().explain(line.split(": ") for line in CALL.read_text().splitlines())
 
 
-def probabilities(explained, word=0, scale=0.0):
-    """Of the ends and the acts, by the model's own functions, with one word's input scaled up."""
-    weights, design, turns = dict(explained.model.weights), explained.model.design, explained.turns
-    for name, table in weights.items():
-        if name.endswith(".embedding"):
-            extra = scale * table[turns.ids[word]].sum(axis=0)
-            weights[name] = np.vstack([table, 0 * extra, extra])
-    extra_ids = explained.model.vocabulary.rows + (np.arange(len(turns.ids)) == word)
-    turns = turns._replace(ids=np.column_stack([turns.ids, extra_ids]))
+def with_a_word_hidden(explained, word):
+    """The probabilities of the ends and the acts, from the model's reading of the whole call."""
+    weights, design, turns = explained.model.weights, explained.model.design, explained.turns
+    ids = turns.ids.copy()
+    if word is not None:
+        ids[word] = UNKNOWN, NO_MARK
+    lengths = np.array([len(words) for words in explained.words])
+    turns = turns._replace(ids=ids, cuts=2 * end_labels(lengths) - 1)
     if design.model is best.MODEL:
         _, states = best.read_turns(weights, design, turns)
         logits = linear(linear_of(weights, "tagger.output"), states)
@@ -86,46 +86,48 @@ def test_the_segments_and_acts_are_those_of_tag(explained):
         p = [decision.probability for decision in acts.values()]
         assert p[0] == pytest.approx(segment.confidence, abs=1e-4)
         assert len(p) == 3 and p == sorted(p, reverse=True)
-    assert [end.probability for end in explained.ends] == pytest.approx(probabilities(explained)[0])
+    assert [end.probability for end in explained.ends] == pytest.approx(
+        with_a_word_hidden(explained, None)[0]
+    )
 
 
-def test_saliency_agrees_with_finite_differences(explained):
+def test_saliency_is_what_hiding_the_word_does_to_the_whole_call(explained):
     numbers = [explained.model.vocabulary.act_ids(list(acts)) for acts in explained.acts]
 
-    def log_odds(word, scale):
-        ends, acts = probabilities(explained, word, scale)
-        p = np.concatenate([ends, *(row[its] for row, its in zip(acts, numbers, strict=True))])
-        return np.log(p / (1 - p))
+    def decided(word):
+        ends, acts = with_a_word_hidden(explained, word)
+        return np.concatenate([ends, *(row[its] for row, its in zip(acts, numbers, strict=True))])
 
-    words = range(len(explained.ends))
-    measured = np.array([(log_odds(n, 1e-5) - log_odds(n, -1e-5)) / 2e-5 for n in words]).T
+    measured = np.array([decided(None) - decided(n) for n in range(len(explained.ends))]).T
     decisions = [*explained.ends, *(d for acts in explained.acts for d in acts.values())]
     assert abs(measured).max() > 0.01
-    np.testing.assert_allclose([d.saliency for d in decisions], measured, atol=1e-6)
+    np.testing.assert_allclose([d.saliency for d in decisions], measured, atol=1e-5)
+
+
+def test_the_question_word_is_what_makes_a_wh_question():
+    explained = lstm_da.load().explain([("A", "so how was the trip")]).explanation
+    assert explained.acts[0]["qw"].saliency.argmax() == 1
 
 
 def test_every_lstm_that_reads_words_is_offered(explained):
-    def two_layers(name, reads):
-        return [(f"{name}.bilstm{depth}", reads) for depth in (0, 1)]
-
-    apart = two_layers("tagger", "turn") + two_layers("classifier", "segment")
-    shared = two_layers("shared", "turn") + two_layers("shared", "segment")
-    expected = {"1": apart, "2": apart, "3": shared, "model4": shared, "single-step": apart[:2]}
-    expected["best"] = [*shared[:2], ("classifier.reader", "segment")]
-    found = [(reader.name, reader.reads) for reader in explained.readers]
-    assert found == expected[explained.model.design.model.name]
+    expected = {"single-step": ["turn"] * 2, "best": ["turn", "turn", "segment"]}
+    usual = ["turn", "turn", "segment", "segment"]
+    found = [reader.reads for reader in explained.readers]
+    assert found == expected.get(explained.model.design.model.name, usual)
+    assert explained.readers[1].name == "layer 2, which reads each turn"
 
 
 def test_the_values_are_those_of_the_lessons_lstm(untrained):
     explained = untrained(DESIGNS["1"]).explain(TURNS).explanation
     weights, x = explained.model.weights, None
     lengths = {"turn": explained.turns.lengths, "segment": list(map(len, explained.words))}
-    for reader, values in zip(explained.readers, explained.values, strict=True):
-        if reader.name.endswith("0"):
-            x = embed(weights[reader.name.replace("bilstm0", "embedding")], explained.turns.ids)
+    names = [f"{head}.bilstm{depth}" for head in ("tagger", "classifier") for depth in (0, 1)]
+    for name, reader, values in zip(names, explained.readers, explained.values, strict=True):
+        if name.endswith("0"):
+            x = embed(weights[name.replace("bilstm0", "embedding")], explained.turns.ids)
         for words in np.split(np.arange(len(x)), np.cumsum(lengths[reader.reads])[:-1]):
             for direction, order in enumerate([words, words[::-1]]):
-                layer = (array[direction] for array in layer_of(weights, reader.name))
+                layer = (array[direction] for array in layer_of(weights, name))
                 for word, step in zip(order, tape.record(x[order], *layer), strict=True):
                     i, f, _, g = step.gates
                     wires = [np.tanh(step.c), f * step.c_before, i * g]
@@ -142,13 +144,14 @@ def test_units_that_were_built_to_follow_a_feature_are_found(untrained):
     # A forget gate of the tagger's that hears nothing but fillers, and shuts at them.
     W, U, _ = layer_of(model.weights, "tagger.bilstm0")
     W[0, :, 4 + 3], U[0, :, 4 + 3] = [-5, 0, 0], 0
-    # A backward cell of the classifier's that keeps all, and adds 1 at each word.
+    # A cell of the classifier's that counts words. It restarts at each boundary, so finds none.
     W, U, b = layer_of(model.weights, "classifier.bilstm0")
     W[1, :, 2::4], U[1, :, 2::4], b[1, 2::4] = 0, 0, 20
 
     units = model.explain(TURNS).explanation.units
-    counter, filler = (next(u for u in units if word in u.follows) for word in ("since", "filler"))
-    assert counter[1:] == (1, 1, 2, "c", pytest.approx(1))
+    assert not [unit for unit in units if "since" in unit.follows and unit.reader == 1]
+    assert all(abs(unit.correlation) >= 0.5 for unit in units)
+    filler = next(unit for unit in units if "filler" in unit.follows)
     assert filler[1:] == (0, 0, 3, "f", pytest.approx(-1))
 
 
@@ -191,36 +194,28 @@ def test_a_model_of_another_shape_is_understood(untrained):
         weights |= named("high", new_layer(rng, 2, 2, 1, RNN))
         return weights | named("top", new_linear(rng, 2, 1 + acts))
 
-    def logits(weights, turns):
+    def logits(weights, design, turns):
         x = embed(weights["my.embedding"], turns.ids)
-        x = run_layers([layer_of(weights, "low")], x, turns.lengths)
+        x = run_layers([layer_of(weights, "low")], x, turns.lengths, cell=design.cell)
         x = run_layers([layer_of(weights, "high")], x, turns.lengths, cell=RNN)
         return linear(linear_of(weights, "top"), x)
 
     def losses(weights, design, batch, drop):
         labels = single_step.combined_labels(batch.segment_lengths, batch.acts)
-        return {"tagging": cross_entropy(logits(weights, batch.turns), labels)}
+        return {"tagging": cross_entropy(logits(weights, design, batch.turns), labels)}
 
     def predict(weights, design, turns, memory):
-        return turns.lengths, softmax(logits(weights, turns)[turns.lengths.cumsum() - 1, 1:]), None
+        last_words = logits(weights, design, turns)[turns.lengths.cumsum() - 1]
+        return turns.lengths, softmax(last_words[:, 1:]), None
 
     model = untrained(TINY.design(Family("onward", new_weights, losses, predict)))
     explained = model.explain(TURNS).explanation
-    assert [(reader.name, reader.reads) for reader in explained.readers] == [("low", "turn")]
-    assert np.flatnonzero(explained.ends[2].saliency).tolist() == [0, 1, 2]
+    assert [reader.reads for reader in explained.readers] == ["turn"]
+    assert [end.probability for end in explained.ends[:8]] == [0] * 7 + [1]
+    assert np.flatnonzero(next(iter(explained.acts[0].values())).saliency).tolist() == [*range(8)]
 
 
-def test_a_model_that_predicts_otherwise_than_it_trains_is_refused(untrained):
-    def predict(*arguments):
-        lengths, p, memory = cascade.predict(*arguments)
-        return lengths, softmax(3 * np.log(p)), memory
-
-    model = untrained(TINY.design(as_model("2")._replace(name="sharp", predict=predict)))
-    with pytest.raises(UserError, match=r"model sharp cannot be explained: .* different prob"):
-        model.explain(TURNS)
-
-
-@pytest.mark.parametrize("text", ["...", "so " * (MOST_WORDS + 1)], ids=["none", "too many"])
+@pytest.mark.parametrize("text", [" ", "so " * (MOST_WORDS + 1)], ids=["none", "too many"])
 def test_the_number_of_words_is_limited(untrained, text):
     with pytest.raises(UserError, match=f"1 to {MOST_WORDS} words"):
         untrained(DESIGNS["2"]).explain([("A", text)])
@@ -300,10 +295,10 @@ def test_a_long_file_is_refused_with_a_part_that_fits(refusal, arguments, tmp_pa
     assert not arguments[1].exists()
 
 
-def test_another_cell_gets_one_message(refusal, untrained, tmp_path):
-    untrained(DESIGNS["2"]._replace(cell=RNN)).save(weights := tmp_path / "plain.npz")
-    message = refusal("explain", CALL, "--out", tmp_path / "page.html", "--weights", weights)
-    assert str(weights) in message and "cell is 'rnn'" in message
+@pytest.mark.parametrize("cell", ["rnn", PROJECTS / "gru.py", PROJECTS / "peephole.py"])
+def test_any_cell_shows_its_output(cell, untrained):
+    explained = untrained(TINY.design("2", cell=cell)).explain(TURNS).explanation
+    assert [values.shape for values in explained.values] == [(2, 1, len(explained.ends), 2)] * 4
 
 
 def test_the_sliders_start_at_the_given_weights():

@@ -12,7 +12,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lstm_da
-from lstm_da.corpus.tokens import tokenise
 from lstm_da.tagging.listener import LONGEST
 from lstm_da.tagging.model import BUNDLED
 
@@ -64,7 +63,7 @@ def test_case_and_curly_apostrophes_change_nothing_but_the_text():
 def test_every_word_comes_back_once_as_it_was_written(pieces):
     text = " ".join(pieces)
     back = " ".join(segment.text for segment in MODEL.tag([("A", text)]))
-    assert back == (text if tokenise(text)[0] else "")
+    assert back == text
 
 
 def test_a_long_monologue_is_read_in_pieces_and_loses_nothing(practice, monkeypatch):

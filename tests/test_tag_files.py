@@ -12,6 +12,7 @@ import pytest
 from lstm_da.corpus.acts import act_names
 from lstm_da.corpus.dialog import TaggedSegment
 from lstm_da.corpus.labelled import read_labelled
+from lstm_da.errors import UserError
 
 
 class SentenceModel:
@@ -92,11 +93,11 @@ def test_a_tables_other_columns_come_along_and_it_reads_back_as_labelled(cli, fo
     (folder / "t.csv").write_text(rows)
     cli("tag", "t.csv", "--out", "out.csv")
     header, *found = csv.reader(io.StringIO((folder / "out.csv").read_text("utf-8-sig")))
-    assert header[7:] == ["start", "Mood", "input_Act", "5"]
+    assert header[7:] == ["start", "Mood", "input_Act", "5", "segment_number"]
     assert [row[7:] for row in found] == [
-        ["1.0", "'-1; 2", "x", "a"],
-        ["2.0", "2", "x", ""],
-        ["3.0", "-0.50", "y", "'=b"],
+        ["1.0", "'-1; 2", "x", "a", "1"],
+        ["2.0", "2", "x", "", "2"],
+        ["3.0", "-0.50", "y", "'=b", "3"],
     ]
     assert [s.act for s in read_labelled(folder / "out.csv")[0].segments] == ["qy", "sd", "sd"]
     assert cli("tag", "out.csv", "--format", "csv").out == (folder / "out.csv").read_text(
@@ -107,7 +108,7 @@ def test_a_tables_other_columns_come_along_and_it_reads_back_as_labelled(cli, fo
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("t.csv", "speaker,text\nAnn,Late? I ran\nAnn,all the way\nAnn,...\nBo,No."),
+        ("t.csv", "speaker,text\nAnn,Late? I ran\nAnn,all the way\nBo,No."),
         ("t.txt", "Ann: Late? I ran\nAnn: all the way\nBo: No."),
         ("t.vtt", cues("Ann: Late?\nI ran", "all the way", "Bo: No.")),
     ],
@@ -115,6 +116,58 @@ def test_a_tables_other_columns_come_along_and_it_reads_back_as_labelled(cli, fo
 def test_segmented_gives_each_row_one_act(name, text, tagged):
     found = [(s["turn"], s["text"]) for s in tagged(name, text, "--segmented")]
     assert found == [(0, "Late? I ran"), (0, "all the way"), (1, "No.")]
+
+
+def test_a_table_that_was_sorted_is_read_in_spoken_order(cli, folder):
+    (folder / "a.txt").write_text("Ann: One. Two? Three.\nBo: Four.")
+    cli("tag", "talk.txt", "a.txt", "--out", "out.csv")
+    spoken = read_labelled(folder / "out.csv")
+    header, *rows = (folder / "out.csv").read_text("utf-8-sig").splitlines()
+    (folder / "sorted.csv").write_text("\n".join([header, *rows[::-1]]))
+    assert read_labelled(folder / "sorted.csv") == spoken
+    assert cli("tag", "sorted.csv").out == cli("tag", "out.csv").out
+
+
+@pytest.mark.parametrize(
+    ("numbers", "result"),
+    [
+        (["1", "", "2"], "a b c"),
+        (["1", "1", "2"], "a b c"),
+        (["2", "1", '"1,5"'], "b c a"),
+        (["2", "", "1"], "line 3: the table has been sorted"),
+        (["1", "2", "1"], "line 4: an earlier row"),
+        (["1", "x", "2"], "line 3: the segment_number 'x' is not a number"),
+    ],
+)
+def test_a_row_put_in_by_hand_finds_its_place_or_is_refused(numbers, result, tmp_path):
+    rows = [f"call,A,{word},sd,{number}" for word, number in zip("abc", numbers, strict=True)]
+    (path := tmp_path / "t.csv").write_text(
+        "\n".join(["conversation,speaker,text,act,segment_number", *rows])
+    )
+    try:
+        found = " ".join(read_labelled(path)[0].turns[0].words)
+    except UserError as error:
+        found = str(error)
+    assert result in found
+
+
+@pytest.mark.parametrize("name", ["old.csv", "old.jsonl", "old.txt"])
+def test_an_earlier_output_in_a_folder_is_passed_over(name, cli, folder):
+    before = cli("tag", ".").out
+    cli("tag", ".", "--out", name)
+    _, out, err = cli("tag", ".")
+    assert out == before and f"passed over {name!r}" in err
+
+
+def test_a_turn_that_is_only_a_symbol_is_tagged(tagged):
+    found = tagged("t.txt", "Ann: Six?\nBo: ❤\nAnn: Good.")
+    assert [(s["turn"], s["text"]) for s in found] == [(0, "Six?"), (1, "❤"), (2, "Good.")]
+
+
+def test_the_layout_can_be_named(cli, refusal, folder):
+    (folder / "t.txt").write_text("Paris\nIs it far?\nLyon\nNot very.")
+    assert "--layout above" in refusal("tag", "t.txt")
+    assert cli("tag", "t.txt", "--layout", "above").out.startswith("Paris\n  ")
 
 
 def test_segmented_takes_standard_input(cli, monkeypatch):
@@ -135,7 +188,7 @@ def test_a_folder_gives_each_conversation_a_name_of_its_own(cli, folder):
         names = [conversation.name for conversation in read_labelled(folder / "all.csv")]
         assert names == ["a.csv: d1", "d2", "b.csv: d1", "talk.txt", "talk.vtt"]
     assert "passed over 'talk.mp3'\n" in err
-    assert "talk.vtt: read as captions, no speakers; left out '[MUSIC]'\n" in err
+    assert "talk.vtt: read as captions, layout none (no speakers); left out '[MUSIC]'\n" in err
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,6 @@ LAYOUTS = [
     "{who}:{said}\n\n",
     "{who}:\n{said}\n",
     "{who}\n{said}\n\n",
-    "{who}\n{said}\n",
     "{who}\t{said}\n",
     "**{who}:** {said}\n",
     "**{who}**: {said}\n",
@@ -26,7 +25,7 @@ LAYOUTS = [
     "05/03/2026, 10:01 - {who}: {said}\n",
     "10:01:02 From {who} to Everyone:\n\t{said}\n",
     "0:0:0.0 --> 0:0:2.340\n{who}\n{said}\n",
-    "{who}: {said}\n00:05:00\n{who} stopped transcription\n",
+    "{who}   0:03\n{said}\n\n{who} stopped transcription\n\n",
     ">> {who}: {said}\n",
     "[{who}] {said}\n",
     "[00:01:02] {who}: {said}\n",
@@ -77,9 +76,9 @@ FILES = {
 def turns_of(tmp_path_factory):
     tmp_path = tmp_path_factory.mktemp("transcripts")
 
-    def read(text, name="talk.txt", encoding="utf-8"):
+    def read(text, name="talk.txt", encoding="utf-8", layout=None):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        conversations, _, _ = read_transcript(tmp_path / name)
+        conversations, _, _ = read_transcript(tmp_path / name, layout)
         turns = [turn for its_turns in conversations.values() for turn in its_turns]
         return [(turn[0].speaker, " ".join(row.text for row in turn)) for turn in turns]
 
@@ -287,6 +286,17 @@ EXPORTS = {
     "a time inside a turn": "Ann Roe  0:01\nIs it\n\n0:09\nlate?\n\nBo  0:12\nNo.\n\n"
     "Ann Roe  0:14\nGood.",
     "names as paragraphs": "Ann Roe\n\nIs it late?\n\nBo\n\nNo.\n\nAnn Roe\n\nGood.",
+    "names and words line by line": "Ann Roe\nIs it late?\nBo\nNo.\nAnn Roe\nGood.",
+    "a header from Teams, and its notices": "Bus club-Meeting Recording\n\n2 May 2026, 09:15am\n"
+    "3m 2s\n\nann roe started transcription\n\nAnn Roe   0:04\nIs it late?\n\n"
+    "Dr. Cy Dow joined the meeting\n\nBo   0:09\nNo.\n\nAnn Roe   1:00\nGood.",
+    "Markdown from Meet": "# Bus club - Transcript\n\n### 00:00:00\n\n**Ann Roe:** Is it late\\?\n"
+    "**Bo:** No\\.\n\n### 00:01:00\n\n**Ann Roe:** Good.\n\n### Transcription ended after 00:01:09",
+    "show notes": "We talk about buses.\n\n**Links:**\n\n- Bo: [site](https://example.org)\n\n"
+    "## Transcript\n\n**Ann Roe:** Is it late?\n\n**Bo:** No.\n\n**Ann Roe:** Good.",
+    "WebVTT as its specification allows": f"{VTT}STYLE\n::cue {{}}\n\n{TIME}<v\tAnn Roe>Is it "
+    f"<ruby>late<rt>layt</rt></ruby>?\n\n{TIME}\nNOTE hm\n\n{TIME} \n<v Bo><em>No</em>.\n"
+    f"{TIME}<v Ann Roe><lang en>Good.",
     "dashes": "Ann Roe - Is it late?\nBo - No.\nAnn Roe - Good.",
     "numbered lines": "1 Ann Roe: Is it\n2 late?\n3 Bo: No.\n4 Ann Roe: Good.",
     "captions with whole seconds and no blank lines": "1\n00:00:01 --> 00:00:02\n"
@@ -367,7 +377,7 @@ def test_a_sound_is_left_out_and_named(note, tmp_path):
     (tmp_path / "t.txt").write_text(f"Bus Talk\nAnn: so {note} late {note}.\nBo: oh", "utf-8")
     conversations, layout, left_out = read_transcript(tmp_path / "t.txt")
     assert conversations["t"][0][0].text == "so late."
-    assert (layout, left_out) == ("Name: words", ["Bus Talk", note, note])
+    assert (layout, left_out) == ("layout colon (Ann: hello)", ["Bus Talk", note, note])
 
 
 @pytest.mark.parametrize(
@@ -440,3 +450,47 @@ def test_in_doubt_a_label_is_speech(text, kept, tmp_path):
     (tmp_path / "talk.txt").write_text(text)
     (turns,) = read_transcript(tmp_path / "talk.txt")[0].values()
     assert kept in " ".join(row.text for turn in turns for row in turn)
+
+
+@pytest.mark.parametrize("second", ["Author", "Guest"])
+def test_a_labelled_line_is_not_taken_for_a_title(second, turns_of):
+    turns = [("Chair", "Good evening all"), (second, "Glad to be here.")]
+    assert turns_of(typed("{who}: {said}\n")(turns)) == turns
+
+
+@pytest.mark.parametrize("symbol", ["❤", "?", "✔✔"])
+def test_a_symbol_alone_is_a_turn(symbol, turns_of):
+    turns = [("Ann", "see you"), ("Bo", symbol), ("Ann", "bring it")]
+    assert turns_of(typed("{who}: {said}\n")(turns)) == turns_of(table(turns), "t.csv") == turns
+    assert turns_of(f"Ann: see you\nAnn: {symbol}") == [("Ann", f"see you {symbol}")]
+
+
+def test_the_first_words_under_a_name_are_never_a_notice(turns_of):
+    turns = [("Ann", "where is cy"), ("Bo", "she left the meeting")]
+    assert turns_of(typed("{who}  0:03\n{said}\n\n")(turns)) == turns
+
+
+@pytest.mark.parametrize(
+    ("text", "layout", "turns"),
+    [
+        (
+            "Paris\nIs it far?\nLyon\nNot very.",
+            "above",
+            [("Paris", "Is it far?"), ("Lyon", "Not very.")],
+        ),
+        ("We talk about buses.\n\nAnn: Hi.\nBo: Oh.", "colon", [("Ann", "Hi."), ("Bo", "Oh.")]),
+    ],
+)
+def test_where_the_rules_cannot_decide_the_user_is_asked(text, layout, turns, turns_of):
+    with pytest.raises(UserError, match=f"line 1: cannot tell .* --layout {layout}"):
+        turns_of(text)
+    assert turns_of(text, layout=layout) == turns
+    assert [said for _, said in turns_of(text, layout="none")] == text.replace("\n\n", "\n").split(
+        "\n"
+    )
+
+
+@pytest.mark.parametrize("mark", ["|", "\t"])
+def test_a_table_without_a_header_is_not_tagged_as_speech(mark, turns_of):
+    with pytest.raises(UserError, match="save it as CSV"):
+        turns_of("x,is it late,ask\ny,no,answer".replace(",", mark))

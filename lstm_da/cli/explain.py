@@ -6,12 +6,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from itertools import accumulate, takewhile
 from pathlib import Path
 
-from lstm_da.cli.options import add_weights
-from lstm_da.corpus.tokens import tokenise
+from lstm_da.cli.options import add_layout, add_weights
+from lstm_da.corpus.tokens import words_or_symbol
 from lstm_da.errors import UserError
 from lstm_da.explain.document import require_place_for_page
 from lstm_da.explain.explanation import MOST_WORDS
-from lstm_da.explain.trace import Unexplainable
 from lstm_da.tagging.model import load
 from lstm_da.tagging.transcripts.read import read_transcript
 
@@ -28,11 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="only these turns, counted from 0 as `tag` counts them (default: all)",
     )
     add("--conversation", metavar="NAME", help="if the file has several (default: the first)")
+    add_layout(parser)
     add_weights(parser)
 
 
 def run(arguments: Namespace) -> None:
-    conversations, _, _ = read_transcript(arguments.file)
+    conversations, _, _ = read_transcript(arguments.file, arguments.layout)
     name = arguments.conversation or next(iter(conversations))
     if name not in conversations:
         raise UserError(
@@ -44,10 +44,7 @@ def run(arguments: Namespace) -> None:
     require_place_for_page(arguments.out)
 
     model = load(arguments.weights, model=arguments.model, cell=arguments.cell)
-    try:
-        model.explain(turns, name).save(arguments.out)
-    except Unexplainable as error:
-        raise UserError(f"{arguments.weights}: {error}") from None
+    model.explain(turns, name).save(arguments.out)
     if len(conversations) > 1 and not arguments.conversation:
         print(f"This is {name!r}; --conversation chooses another.", file=sys.stderr)
     print(f"Wrote {arguments.out}: open it in a browser.", file=sys.stderr)
@@ -58,7 +55,7 @@ def _chosen(turns: list[tuple[str, str]], wanted: slice, file: str) -> list[tupl
     first = wanted.start
     if not (chosen := turns[wanted]):
         raise UserError(f"{file}: has no turn {first}; its turns are 0-{len(turns) - 1}")
-    totals = accumulate(len(tokenise(text)[0]) for _, text in chosen)
+    totals = accumulate(len(words_or_symbol(text)[0]) for _, text in chosen)
     fitting = len(list(takewhile(lambda words: words <= MOST_WORDS, totals)))
     if fitting < len(chosen):
         advice = f"choose a part, such as --turns {first}-{first + fitting - 1}"

@@ -80,3 +80,14 @@ def _balance(text: str) -> float | None:
     if not text.replace(".", "", 1).isdecimal():
         raise ArgumentTypeError(f"{text!r} is neither a number such as 0.5 nor `means`")
     return float(text)
+
+
+def add_layout(parser: ArgumentParser) -> None:
+    from lstm_da.tagging.transcripts.layouts import LAYOUTS  # here, as few commands need it
+
+    parser.add_argument(
+        "--layout",
+        choices=LAYOUTS,
+        metavar="NAME",
+        help=f"how a text or captions name the speakers, if you are asked: {', '.join(LAYOUTS)}",
+    )

@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
-from lstm_da.cli.options import add_force, add_weights
+from lstm_da.cli.options import add_force, add_layout, add_weights
 from lstm_da.errors import UserError
 from lstm_da.files import read_text, require_replaceable, write_editable
 from lstm_da.tagging import streams
@@ -50,6 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="keep the cuts as they are, and give each row, line or cue one act",
     )
+    add_layout(parser)
     add_force(parser)
 
 
@@ -79,7 +80,9 @@ def _is_tagged(path: Path, form: str) -> bool:
 
 
 def _tag(arguments: Namespace, paths: Sequence[Path], form: str, file: TextIO) -> None:
-    conversations = _read(paths)
+    if arguments.layout and not paths:
+        raise UserError("--layout is for files; on standard input, write a speaker as Name:")
+    conversations = _read(paths, arguments.layout)
     model = load(arguments.weights, model=arguments.model, cell=arguments.cell)
     parts: Iterable[Part]
     if paths:
@@ -120,14 +123,22 @@ def _in_folder(folder: Path, out: Path | None) -> list[Path]:
     paths = [path for path in seen if path.suffix.lower() in TRANSCRIPTS and path.is_file()]
     if not paths:
         raise UserError(f"{folder}: no file in this folder ends in {', '.join(TRANSCRIPTS)}")
+    paths = [path for path in paths if not _is_earlier_output(path)]
+    if not paths:
+        raise UserError(f"{folder}: its files are all tagged already; name one to tag it again")
     if others := [path.name for path in seen if path not in paths]:
         print(f"{folder}: passed over {_listed(others)}", file=sys.stderr)
     return paths
 
 
-def _read(paths: Sequence[Path]) -> Conversations:
+def _is_earlier_output(path: Path) -> bool:
+    form = FORMATS.get(path.suffix.lower())
+    return form is not None and _is_tagged(path, form)
+
+
+def _read(paths: Sequence[Path], chosen_layout: str | None) -> Conversations:
     """Read every file before any is tagged, so that a bad one costs no wait and no half result."""
-    transcripts = {path: read_transcript(path) for path in paths}
+    transcripts = {path: read_transcript(path, chosen_layout) for path in paths}
     uses = Counter(name for found, _, _ in transcripts.values() for name in found)
     conversations = {}
     for path, (found, layout, left_out) in transcripts.items():

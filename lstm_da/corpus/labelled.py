@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lstm_da.corpus.dialog import Conversation, Row, Segment, conversation_from_rows
-from lstm_da.corpus.spreadsheet import read_table, write_table
+from lstm_da.corpus.spreadsheet import NUMBER, in_numbered_order, read_table, write_table
 from lstm_da.corpus.tokens import tokenise, visible
 from lstm_da.errors import UserError
 from lstm_da.files import read_text, replacing
@@ -83,11 +83,10 @@ def _refuse_mistyped_acts(path: Path, lines_of_act: dict[str, list[int]]) -> Non
             )
 
 
-def _read_rows(
-    path: Path, required: Sequence[str] = COLUMNS
-) -> Iterator[tuple[int, dict[str, str]]]:
-    optional = [name for name in (*COLUMNS, "turn") if name not in required]
-    return read_table(read_text(path, MEGABYTES), str(path), required, optional)
+def _read_rows(path: Path, required: Sequence[str] = COLUMNS) -> list[tuple[int, dict[str, str]]]:
+    optional = [name for name in (*COLUMNS, "turn", NUMBER) if name not in required]
+    rows = read_table(read_text(path, MEGABYTES), str(path), required, optional)
+    return in_numbered_order(rows, str(path))
 
 
 def _rows(conversations: Iterable[Conversation]) -> Iterator[tuple[str, str, str, str, int]]:

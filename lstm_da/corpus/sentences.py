@@ -26,7 +26,7 @@ def settled_cuts(text: str) -> list[int]:
     """For each word, whether a segment must end at it, must not, or may."""
     pieces = WORD.split(text)  # gap, word, gap, word, ..., gap
     words, gaps = pieces[1::2], pieces[2::2]
-    return [*map(_settled, words, gaps, words[1:]), CUT][: len(words)]
+    return [*map(_settled, words, gaps, words[1:]), CUT] if text.strip() else []
 
 
 def _settled(word: str, gap: str, following: str) -> int:

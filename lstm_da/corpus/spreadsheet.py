@@ -5,13 +5,14 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
+from itertools import groupby, islice
 from typing import Any, TextIO
 
 from lstm_da.errors import UserError
 
 DELIMITERS = ",;\t"
 LINES_ABOVE_HEADER = 50
+NUMBER = "segment_number"  # the column by which a sorted table is put back in order
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 QUOTED_CELL = re.compile(r'(?m)(?<![^\t\n])"(?:[^"]|"")*+" *(?=\t|$)')
@@ -48,17 +49,16 @@ def read_table(
     headers = (row[:2] for row in first_rows(text) if set(required) <= set(row[2]))
     if not (header := next(headers, None)):
         raise UserError(f"{source}, line 1: no header row with the columns {', '.join(required)}")
-    wanted = (*required, *optional)
-    for line, cells in read_rows(text, source, *header, wanted):
-        yield line, {name: cells[name] for name in wanted if name in cells}
+    return read_rows(text, source, *header, (*required, *optional), others=False)
 
 
 def read_rows(
-    text: str, source: str, above: int, delimiter: str, wanted: Collection[str]
+    text: str, source: str, above: int, delimiter: str, wanted: Collection[str], others: bool = True
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield the line number and all cells of each row. The `wanted` columns are in lower case."""
+    """Yield the line number and the cells of each row. The `wanted` columns are in lower case."""
     rows = _numbered_rows(text, source, above, delimiter)
     line, titles = next(rows)
+    titles = [title.strip() for title in titles]
     header = [_column_name(title) for title in titles]
     uses = Counter(header)
     if twice := [name for name in wanted if uses[name] > 1]:
@@ -67,21 +67,61 @@ def read_rows(
         name if name in wanted else title if name and uses[name] == 1 else f"{title} {n}".strip()
         for n, (name, title) in enumerate(zip(header, titles, strict=True), start=1)
     ]
+    kept = [(name, place) for place, name in enumerate(names) if others or name in wanted]
     for line, cells in rows:
-        if any(cells[len(header) :]):
+        if "".join(cells[len(header) :]).strip():
             raise UserError(
                 f"{source}, line {line}: {len(cells)} cells under a header of {len(header)}; "
                 f"put text that holds {delimiter!r} in double quotes"
             )
+        if not any(map(str.strip, cells)):
+            continue
         # Files that were joined end to end repeat their header.
-        if any(cells) and [_column_name(cell) for cell in cells] != header:
-            yield line, dict(zip(names, map(_unguarded, chain(cells, repeat(""))), strict=False))
+        if _column_name(cells[0]) == header[0] and list(map(_column_name, cells)) == header:
+            continue
+        cells += [""] * (len(header) - len(cells))
+        yield line, {name: _unguarded(cells[place].strip()) for name, place in kept}
+
+
+def in_numbered_order(
+    rows: Iterable[tuple[int, dict[str, str]]], source: str
+) -> list[tuple[int, dict[str, str]]]:
+    """Undo any sorting of a tagged table. A table without the column stays as it is."""
+    conversations: dict[str, list[tuple[float, int, dict[str, str]]]] = {}
+    rows, unnumbered, number = list(rows), [], 0.0
+    if not any(cells.get(NUMBER) for _, cells in rows):
+        return rows
+    for line, cells in rows:
+        if not (written := cells[NUMBER]):  # it was put in by hand, under the row that it follows
+            unnumbered.append(line)
+        elif re.fullmatch(r"\d+([.,]\d+)?", written):
+            number = float(written.replace(",", "."))
+        else:
+            raise UserError(f"{source}, line {line}: the {NUMBER} {written!r} is not a number")
+        conversations.setdefault(cells.get("conversation", ""), []).append((number, line, cells))
+
+    for its_rows in conversations.values():
+        numbers = [number for number, _, _ in its_rows]
+        runs = Counter(number for number, _ in groupby(numbers))
+        if apart := [line for number, line, _ in its_rows if runs[number] > 1]:
+            raise UserError(
+                f"{source}, line {apart[-1]}: an earlier row of this conversation has the same "
+                f"{NUMBER}; give each conversation a name of its own, and each row its own number"
+            )
+        if unnumbered and numbers != sorted(numbers):
+            raise UserError(
+                f"{source}, line {unnumbered[0]}: the table has been sorted, and this row has no "
+                f"{NUMBER}; give it one, such as 12.5 to put it between 12 and 13"
+            )
+        its_rows.sort(key=lambda row: row[0])
+    ordered = sorted(conversations.values(), key=lambda its_rows: its_rows[0][0])
+    return [(line, cells) for its_rows in ordered for _, line, cells in its_rows]
 
 
 def _numbered_rows(
     text: str, source: str, above: int, delimiter: str
 ) -> Iterator[tuple[int, list[str]]]:
-    lines = (re.sub(r'" +$', '"', line) for line in islice(io.StringIO(text), above, None))
+    lines = islice(io.StringIO(re.sub(r'(?m)" +$', '"', text)), above, None)
     # Spreadsheets quote the cells of a TSV, but recognisers write their words as they are.
     quoted = delimiter != "\t" or not re.search(r'(?m)(^|\t)"', QUOTED_CELL.sub("", text))
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
@@ -91,7 +131,7 @@ def _numbered_rows(
     line = above + 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
+            yield line, cells
             line = above + reader.line_num + 1
     except csv.Error:
         raise UserError(

@@ -6,7 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 
 from lstm_da.corpus.dialog import Conversation, Corpus, Row, Segment, conversation_from_rows
@@ -31,7 +31,7 @@ COMMENT = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-MARKUP_LETTER = re.compile(r"(?<=\{)[A-Z]\b")  # the F of {F uh }
+MARKUP_LETTER = re.compile(r"\{[A-Z]\b")  # the F of {F uh }
 
 
 def read_swda(path: Path, join_continuations: bool = True) -> Corpus:
@@ -63,7 +63,7 @@ def read_transcript(
     latest: dict[str, int] = {}  # where each speaker's last segment stands in `rows`
     for _, cells in read_table(text, source, ["act_tag", "caller", "text"]):
         speaker, act = cells["caller"], cluster(cells["act_tag"])
-        words, marks = tokenise(MARKUP_LETTER.sub("", COMMENT.sub(" ", cells["text"])))
+        words, marks = _spoken(cells["text"])
         if act == "+":
             if speaker not in latest:
                 continue
@@ -76,6 +76,11 @@ def read_transcript(
         latest[speaker] = len(rows)
         rows.append(Row(speaker, Segment(words, marks, act)))
     return conversation_from_rows(name, rows)
+
+
+@lru_cache(maxsize=2**12)  # a quarter of the rows are a few such as "Uh-huh. /"
+def _spoken(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return tokenise(MARKUP_LETTER.sub("{", COMMENT.sub(" ", text)))
 
 
 @cache

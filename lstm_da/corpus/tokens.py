@@ -33,6 +33,12 @@ def tokenise(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(map(_plain_word, pieces[1::2])), tuple(map(_marks, pieces[2::2]))
 
 
+def words_or_symbol(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """As `tokenise`, but a text that is only a symbol, such as "❤" or "?", counts as one word."""
+    words, marks = tokenise(text)
+    return (words, marks) if words or not text.strip() else ((text.strip(),), (_marks(text),))
+
+
 def visible(marks: str, text: str) -> str:
     """The part of a word's marks that a model sees under the setting `text`."""
     if text == "plain":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
+from functools import wraps
 from inspect import signature
 from typing import Any
 
@@ -46,6 +47,17 @@ def if_indices(function: Function, *inputs: Any) -> Any:
             "`np.array([])` and `/` all give floats.",
         )
     return indices
+
+
+def noting_calls(function: Function, calls: list[Any]) -> Function:
+    """The same function, but it adds the arguments of each call to the list."""
+
+    @wraps(function)
+    def noting(*arguments: Any) -> Any:
+        calls.append(arguments)
+        return function(*arguments)
+
+    return noting
 
 
 def call(function: Function, *inputs: Any) -> Any:

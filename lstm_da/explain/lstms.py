@@ -1,63 +1,87 @@
-"""Find the LSTMs that read words, and record what each unit holds at each word."""
+"""Record what each unit holds at each word, by giving the model a cell that keeps notes."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.explain.trace import Operation, Trace, Unexplainable
+from lstm_da.models.inputs import Turns
+from lstm_da.nn import lstm
+from lstm_da.nn.cells import Cell
 from lstm_da.nn.equations import sigmoid
-from lstm_da.nn.lstm import cell, packed_lstm
-from lstm_da.nn.packing import Packing, pack, plan_packing
+from lstm_da.nn.packing import Packing, plan_packing
+from lstm_da.saving.weights import Stored
 
-# What a unit has at each step. The last two are what it keeps and what it writes.
+# What an LSTM's unit has at each step. The last two are what it keeps and what it writes.
 VALUES = ("c", "h", "i", "f", "o", "g", "tanh(c)", "f*c", "i*g")
+
+Run = list[ndarray]  # one layer's pass over a batch: for each step, (D, values, B, H)
 
 
 class Reader(NamedTuple):
-    """One layer of an LSTM, in one of its jobs. Model 3's has two."""
+    """One recurrent layer that reads words, in one of its jobs. Each of Model 3's has two."""
 
-    place: int  # among all the model's runs of an LSTM
-    name: str  # of its weights
+    place: int  # among all the runs that `predict` makes
+    name: str
     reads: str  # "turn" or "segment": the words after which its memory is emptied
 
 
-def find_readers(trace: Trace) -> list[Reader]:
-    """Give this a batch of many turns. In a tiny one, words, segments and turns can coincide."""
-    kinds = {"turn": trace.batch.turns.lengths, "segment": trace.batch.segment_lengths}
-    readers = [
-        Reader(place, trace.name_of(run.inputs[1]).removesuffix(".W") or f"lstm{place}", reads)
-        for place, (run, packing) in enumerate(_runs(trace))
-        for reads, lengths in kinds.items()
-        if np.array_equal(packing.word_at[0], plan_packing(lengths, directions=1).word_at[0])
-    ]
-    if not readers:
-        raise Unexplainable("it does not pass an `.embedding` of its words through `run_layers`")
+class Recording(NamedTuple):
+    runs: list[Run]
+    lengths: dict[str, ndarray]  # of the turns, and of the segments
+
+
+def value_names(cell: Cell) -> tuple[str, ...]:
+    """We know the gates only of our own LSTM. Any cell has an output."""
+    return VALUES if cell.step is lstm.cell else ("h",)
+
+
+def record(model: Stored, turns: Turns) -> Recording:
+    """Let the model predict, and keep every step that its cell takes."""
+    cell = model.design.cell
+    runs: list[Run] = []
+
+    def noting_step(xW: ndarray, hU: ndarray, *before: ndarray) -> Any:
+        result = cell.step(xW, hU, *before)
+        if not runs or not np.any(before[: cell.states]):  # a run starts from an empty memory
+            runs.append([])
+        values = _lstm_values(xW + hU, before[1]) if cell.step is lstm.cell else [result[0]]
+        runs[-1].append(np.stack(values, axis=1))
+        return result
+
+    design = model.design._replace(cell=cell._replace(step=noting_step))
+    segment_lengths, _, _ = design.model.predict(model.weights, design, turns, None)
+    return Recording(runs, {"turn": turns.lengths, "segment": segment_lengths})
+
+
+def find_readers(recording: Recording) -> list[Reader]:
+    """The runs whose steps are those of the turns, or of the segments.
+
+    Give this a recording of many turns. In a tiny one, the two can coincide.
+    """
+    readers: list[Reader] = []
+    for place, run in enumerate(recording.runs):
+        for reads, lengths in recording.lengths.items():
+            if _fits(run, plan_packing(lengths, directions=1)):
+                depth = 1 + sum(reader.reads == reads for reader in readers)
+                readers.append(Reader(place, f"layer {depth}, which reads each {reads}", reads))
+                break
     return readers
 
 
-def record(trace: Trace, reader: Reader) -> ndarray:
-    """Run that layer again on the same input, and watch every step: (D, VALUES, N, H)."""
-    run, packing = list(_runs(trace))[reader.place]
-    steps = []
-
-    def watched(xW: ndarray, hU: ndarray, h_before: ndarray, c_before: ndarray) -> Any:
-        h, c, backward = cell(xW, hU, h_before, c_before)
-        *z_gates, z_candidate = np.split(xW + hU, 4, axis=2)
-        (i, f, o), g = map(sigmoid, z_gates), np.tanh(z_candidate)
-        steps.append(np.stack([c, h, i, f, o, g, np.tanh(c), f * c_before, i * g], axis=1))
-        return h, c, backward
-
-    x, W, U, b, start, *_ = run.inputs
-    packed_lstm(x, W, U, b, start, packing.steps, watched)
-    packed = np.concatenate(steps, axis=2)
+def values_of(reader: Reader, recording: Recording) -> ndarray:
+    """The layer's values with the words back in their order: (D, values, N, H)."""
+    packed = np.concatenate(recording.runs[reader.place], axis=2)
+    packing = plan_packing(recording.lengths[reader.reads], directions=len(packed))
     return np.stack([values[:, rows] for values, rows in zip(packed, packing.row_of, strict=True)])
 
 
-def _runs(trace: Trace) -> Iterator[tuple[Operation, Packing]]:
-    """Each time that `run_layers` ran a layer of the LSTM cell, and how its input was packed."""
-    for run in trace.operations:
-        is_lstm = run.is_call_of(packed_lstm) and run.inputs[6:] in [(), (cell,)]
-        if is_lstm and (packed := run.parents[0]).is_call_of(pack):
-            yield run, packed.inputs[1]
+def _fits(run: Run, packing: Packing) -> bool:
+    return [step.shape[2] for step in run] == [rows.stop - rows.start for rows in packing.steps]
+
+
+def _lstm_values(z: ndarray, c_before: ndarray) -> list[ndarray]:
+    z_i, z_f, z_o, z_g = np.split(z, 4, axis=2)
+    i, f, o, g = sigmoid(z_i), sigmoid(z_f), sigmoid(z_o), np.tanh(z_g)
+    c = f * c_before + i * g
+    return [c, o * np.tanh(c), i, f, o, g, np.tanh(c), f * c_before, i * g]

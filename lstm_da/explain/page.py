@@ -1,7 +1,6 @@
 """Lay out an explanation's numbers for the browser."""
 
 import base64
-import re
 import zlib
 from typing import Any
 
@@ -13,7 +12,8 @@ from lstm_da.corpus.vocabulary import UNKNOWN
 from lstm_da.explain.decisions import Decision
 from lstm_da.explain.document import STATIC, Document
 from lstm_da.explain.explanation import Explanation
-from lstm_da.explain.lstms import VALUES, Reader
+from lstm_da.explain.lstms import Reader, value_names
+from lstm_da.explain.units import BOUNDARY, FILLER, QUESTION, Unit
 from lstm_da.tagging.listener import Listener
 from lstm_da.views.colours import colour_of
 
@@ -21,6 +21,12 @@ FILES = ["page.html", "page.css", "transcript.js", "units.js", "decisions.js"]
 SETTLED = {
     CUT: "The text ends a sentence here, so a segment ends whatever the model says.",
     NO_CUT: "The text allows no cut here, whatever the model says.",
+}
+
+LOOK_FOR = {
+    BOUNDARY: "Read from the {side}, it {moves} along each segment, and goes back at a boundary.",
+    QUESTION: "It is {level} during a question than elsewhere.",
+    FILLER: "It is {level} at “uh” and “um” than at other words.",
 }
 
 
@@ -34,8 +40,8 @@ class Page(Document):
             "words": _words(explanation),
             "segments": _segments(explanation),
             "readers": list(map(_reader, explanation.readers, explanation.values)),
-            "values": VALUES,
-            "offered": [unit._asdict() for unit in explanation.units],
+            "values": value_names(explanation.model.design.cell),
+            "offered": [unit._asdict() | {"tip": _tip(unit)} for unit in explanation.units],
         }
         title = f"Inside the LSTM: {name}" if name else "Inside the LSTM"
         super().__init__(title, [STATIC / file for file in FILES], data)
@@ -43,7 +49,17 @@ class Page(Document):
 
 def _description(explanation: Explanation) -> str:
     design = explanation.model.design
-    return f"Model: {design.model.name}, with {design.hidden} units in each direction."
+    text = f"Model: {design.model.name}. Cell: {design.cell.name}."
+    if not design.model.end_probabilities:
+        text += " This model gives no probabilities for its cuts, so each shows as 0 or 100%."
+    return text
+
+
+def _tip(unit: Unit) -> str:
+    """What to look for in this unit."""
+    moves, level = ("rises", "higher") if unit.correlation > 0 else ("falls", "lower")
+    side = "right" if unit.direction else "left"
+    return LOOK_FOR[unit.follows].format(side=side, moves=moves, level=level)
 
 
 def _words(explanation: Explanation) -> list[dict[str, Any]]:
@@ -88,13 +104,12 @@ def _decision(decision: Decision) -> dict[str, Any]:
 
 
 def _reader(reader: Reader, values: ndarray) -> dict[str, Any]:
-    name = re.sub(r"(?<=lstm)\d+$", lambda depth: f", layer {int(depth[0]) + 1}", reader.name)
-    # The page shows two decimals. A cell gains at most 1 a word, so 16 bits hold its hundredths.
-    hundredths = np.rint(100 * values.mT).astype("<i2")  # (D, VALUES, H, N)
+    # The page shows two decimals. An LSTM's c gains at most 1 a word, so 16 bits hold them.
+    hundredths = np.rint(100 * values.mT.clip(-327, 327)).astype("<i2")  # (D, VALUES, H, N)
     # All the low bytes and then all the high ones compress far better than the two in turn.
     low_and_high = np.frombuffer(hundredths.tobytes(), np.uint8).reshape(-1, 2).T
     return {
-        "name": f"{name} (reads each {reader.reads})",
+        "name": reader.name,
         "reads": reader.reads,
         "directions": len(values),
         "units": values.shape[3],

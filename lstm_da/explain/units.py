@@ -6,13 +6,13 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.corpus.dialog import Conversation
-from lstm_da.explain.lstms import VALUES, Reader, record
-from lstm_da.explain.trace import Trace
+from lstm_da.explain.lstms import Reader, Recording, values_of
 
 FILLERS = ("uh", "um")
-# A cell that answers yes or no by its sign correlates better once it is squashed, as tanh(c).
-CANDIDATES = VALUES[:-2]
-OFFERED = 3  # units for each feature, each from another layer
+BOUNDARY = "Words since the last boundary"
+QUESTION = "A question under way"
+FILLER = "A filler (uh, um)"
+WEAKEST = 0.5  # a lower correlation is hard to see by eye
 
 
 class Unit(NamedTuple):
@@ -32,25 +32,31 @@ def features(conversations: list[Conversation]) -> dict[str, ndarray]:
     question = [segment.act.startswith("q") for segment in segments for _ in segment.words]
     filler = [word in FILLERS for segment in segments for word in segment.words]
     return {
-        "Words since the last boundary": np.array([before, after]),
-        "A question under way": np.array([question, question]),
-        "A filler (uh, um)": np.array([filler, filler]),
+        BOUNDARY: np.array([before, after]),
+        QUESTION: np.array([question, question]),
+        FILLER: np.array([filler, filler]),
     }
 
 
-def worth_seeing(trace: Trace, readers: list[Reader], wanted: dict[str, ndarray]) -> list[Unit]:
-    """For each feature, the units that follow it best in this trace, the best first."""
-    found: dict[str, list[Unit]] = {name: [] for name in wanted}
+def worth_seeing(
+    recording: Recording, readers: list[Reader], names: tuple[str, ...], wanted: dict[str, ndarray]
+) -> list[Unit]:
+    """For each feature, the unit of each layer that follows it best, if well enough. Best first."""
+    shown = [name for name in names if "*" not in name]  # the products come last
+    found: dict[str, list[Unit]] = {feature: [] for feature in wanted}
     for number, reader in enumerate(readers):
-        values = _standardised(record(trace, reader)[:, : len(CANDIDATES)])  # (D, values, N, H)
-        for name, feature in wanted.items():
-            target = _standardised(feature[: len(values), None, :, None].astype(values.dtype))
+        values = _standardised(values_of(reader, recording)[:, : len(shown)])  # (D, values, N, H)
+        for feature, target in wanted.items():
+            if feature == BOUNDARY and reader.reads == "segment":
+                continue  # it is started afresh at each boundary, so it has not found them
+            target = _standardised(target[: len(values), None, :, None].astype(values.dtype))
             r = (target.mT @ values)[:, :, 0]  # (D, values, H)
             direction, value, unit = best = np.unravel_index(abs(r).argmax(), r.shape)
-            place = number, int(direction), int(unit)
-            found[name].append(Unit(name, *place, CANDIDATES[value], float(r[best])))
+            if abs(r[best]) >= WEAKEST:
+                place = number, int(direction), int(unit)
+                found[feature].append(Unit(feature, *place, shown[value], float(r[best])))
     ranked = (sorted(units, key=lambda unit: -abs(unit.correlation)) for units in found.values())
-    return [unit for units in ranked for unit in units[:OFFERED]]
+    return [unit for units in ranked for unit in units]
 
 
 def _standardised(columns: ndarray) -> ndarray:

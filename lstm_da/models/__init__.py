@@ -10,7 +10,14 @@ from lstm_da.models import cascade, single_step
 from lstm_da.models.classifier import classify, encode_sentences, history_windows
 from lstm_da.models.design import Family
 from lstm_da.models.inputs import Sequences
-from lstm_da.models.sharing import SHARING, classifier_of, named, new_readers, tagger_of
+from lstm_da.models.sharing import (
+    SHARING,
+    classifier_of,
+    end_probabilities,
+    named,
+    new_readers,
+    tagger_of,
+)
 from lstm_da.models.tagger import END, cut_turns, end_labels, likeliest_cuts, tag_words
 
 __all__ = [
@@ -24,6 +31,7 @@ __all__ = [
     "cut_turns",
     "encode_sentences",
     "end_labels",
+    "end_probabilities",
     "history_windows",
     "likeliest_cuts",
     "named",
@@ -40,6 +48,8 @@ def paper_model(name: str) -> Family:
     row = SHARING[name]
     if len(row) == 2:  # a tagger and a classifier
         functions = cascade.new_weights, cascade.losses, cascade.predict
-        return Family(name, *functions, cascade.act_logits, sharing=row)
-    functions = single_step.new_weights, single_step.losses, single_step.predict
-    return Family(name, *functions, sharing=row, has_history=False)
+        model = Family(name, *functions, cascade.act_logits)
+    else:
+        functions = single_step.new_weights, single_step.losses, single_step.predict
+        model = Family(name, *functions, has_history=False)
+    return model._replace(sharing=row, end_probabilities=end_probabilities)

@@ -23,6 +23,7 @@ class Family(NamedTuple):
     extend_batch: Callable[..., Any] = lambda batch, data, turns, rng: batch
     after_step: Callable[..., None] = lambda weights, share_of_rate: None
     exact_gradient: bool = True  # False if it stops or alters a gradient on purpose
+    end_probabilities: Callable[..., ndarray] | None = None  # (weights, design, turns)
 
 
 class Design(NamedTuple):

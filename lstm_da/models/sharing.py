@@ -6,14 +6,15 @@ gradients, and the first update would untie them.
 """
 
 import numpy as np
+from numpy import ndarray
 
 from lstm_da.errors import UserError
 from lstm_da.models.classifier import Classifier
 from lstm_da.models.design import Design
-from lstm_da.models.inputs import Weights
-from lstm_da.models.tagger import Tagger
+from lstm_da.models.inputs import Turns, Weights
+from lstm_da.models.tagger import INSIDE, Tagger, tag_words
 from lstm_da.nn.bilstm import Layer, new_layer
-from lstm_da.nn.layers import Linear, new_embedding
+from lstm_da.nn.layers import Linear, new_embedding, softmax
 
 # For each model, the embedding and BiLSTM that the tagger reads, then those of the classifier.
 SHARING = {
@@ -36,6 +37,11 @@ def classifier_of(weights: Weights, design: Design) -> Classifier:
     history = layer_of(weights, "classifier.history")
     output = linear_of(weights, "classifier.output")
     return Classifier(weights[embedding], layers, history, output, design.cell)
+
+
+def end_probabilities(weights: Weights, design: Design, turns: Turns) -> ndarray:
+    """How sure the tagger is that a segment ends at each word, (N,). `explain` shows this."""
+    return 1 - softmax(tag_words(tagger_of(weights, design), turns))[:, INSIDE]
 
 
 def new_readers(rng: np.random.Generator, design: Design, words: int) -> Weights:

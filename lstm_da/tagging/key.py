@@ -10,12 +10,17 @@ from lstm_da.views.colours import KIND_OF, colour_of
 
 STYLE = """h1{font-size:1.5em} h2{font-size:1.2em}
 fieldset{border:0;margin:0;padding:0;min-width:0}
-label{display:inline-block;margin:3px 0;padding:6px 10px 6px 4px;border-radius:5px;cursor:pointer}
-label:has(:checked){outline:2px solid #1b1b1b}
-summary{margin:.6em 0;cursor:pointer} details p{margin:0 0 .3em}"""
+label{color:#1b1b1b;display:inline-block;
+margin:3px 0;padding:6px 10px 6px 4px;border-radius:5px;cursor:pointer}
+label:has(:checked){outline:2px solid CanvasText}
+summary{margin:.6em 0;cursor:pointer} details p{margin:0 0 .3em}
+.showing{display:none;position:sticky;top:0;z-index:1;padding:4px 0;background:Canvas}
+.showing label{color:inherit;text-decoration:underline;padding:6px}"""
 # A turn without the chosen act is hidden. In the others, the rest stays as plain context.
 FILTER = """body:has(#{0}:checked) .turn:not(:has(.{0})){{display:none!important}}
-body:has(#{0}:checked) .segment:not(.{0}){{background:none!important;color:#666}}"""
+body:has(#{0}:checked) .segment:not(.{0}){{background:none!important;color:#767676!important}}
+body:has(#{0}:checked) .segment:not(.{0}) span{{color:inherit!important}}
+body:has(#{0}:checked) #showing-{0}{{display:block}}"""
 
 
 class Key:
@@ -38,16 +43,28 @@ class Key:
 
     def html(self) -> str:
         kinds, acts = [_choice("all", "all", self.counts.total(), "#fff")], []
+        reminders = []
         for number, (kind, members) in enumerate(self.kinds.items()):
             count, colour = sum(map(self.counts.__getitem__, members)), colour_of(members[0][0])
             kinds.append(_choice(f"kind{number}", kind, count, colour.background))
+            reminders.append(_reminder(f"kind{number}", kind))
             for act, name in (member for member in members if self.meanings[member[0]]):
                 own = self.classes[act].split()[1]
                 choice = _choice(own, name, self.counts[act, name], colour.background)
                 acts.append(f"<p>{choice} <code>{escape(act)}</code> {self.meanings[act]}</p>")
+                reminders.append(_reminder(own, name))
         if acts:
             acts = ["<details><summary>What each act means</summary>", *acts, "</details>"]
-        return "\n".join(["<fieldset><legend>Show</legend>", *kinds, *acts, "</fieldset>"])
+        choices = ["<fieldset><legend>Show</legend>", *kinds, *acts, "</fieldset>"]
+        return "\n".join(choices + reminders)
+
+
+def _reminder(name: str, text: str) -> str:
+    """It stays at the top of the window for as long as its filter is chosen."""
+    return (
+        f'<p class="showing" id="showing-{name}">Showing only turns with: <b>{escape(text)}</b> '
+        '<label for="all">show all</label></p>'
+    )
 
 
 def _choice(name: str, text: str, count: int, background: str) -> str:

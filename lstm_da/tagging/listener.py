@@ -10,7 +10,7 @@ from numpy import ndarray
 from lstm_da.corpus.acts import names_for
 from lstm_da.corpus.dialog import TaggedSegment, takes_over
 from lstm_da.corpus.sentences import CUT, NO_CUT, settled_cuts
-from lstm_da.corpus.tokens import cut, tokenise
+from lstm_da.corpus.tokens import WORD, cut, words_or_symbol
 from lstm_da.errors import UserError
 from lstm_da.models.best.quotation import QUOTATION, may_quote
 from lstm_da.models.inputs import Prediction, Turns
@@ -42,7 +42,7 @@ class Listener:
         self.names = names_for(model.vocabulary.acts)
 
     def hear(self, speaker: str | int, text: str) -> Tagged:
-        """Cut and label the next turn. One without words gives no segments."""
+        """Cut and label the next turn. An empty one gives no segments."""
         return self.hear_all([(speaker, text)])
 
     def hear_all(self, turns: Iterable[Any]) -> Tagged:
@@ -62,6 +62,8 @@ class Listener:
         for speaker, texts in turns:
             if isinstance(texts, str):
                 raise TypeError('label takes a list of segments for each turn: [("A", ["hello"])]')
+            texts = list(texts)
+            texts = [text for text in texts if WORD.search(text)] or [" ".join(texts)]
             rows = [(text, ids[:LONGEST]) for text in texts if len(ids := self._ids(text))]
             cuts = [c for _, ids in rows for c in [*[NO_CUT] * (len(ids) - 1), CUT]]
             ids = np.concatenate([self._ids(""), *(ids for _, ids in rows)])
@@ -75,7 +77,7 @@ class Listener:
         return tagged
 
     def _ids(self, text: str) -> ndarray:
-        return self.model.vocabulary.ids(*tokenise(text))
+        return self.model.vocabulary.ids(*words_or_symbol(text))
 
     def _segments(
         self, turns: Iterable[tuple[str, ndarray, list[int]]]

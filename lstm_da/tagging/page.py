@@ -9,16 +9,16 @@ from lstm_da.tagging.key import Key
 from lstm_da.views.colours import colour_of
 
 # Styles stand on the elements, because notebook viewers remove style sheets.
-FRAME = "font-family:system-ui,sans-serif;font-size:15px;line-height:2;background-color:#fff;color:#1b1b1b;padding:8px"  # noqa: E501
+FRAME = "font-family:system-ui,sans-serif;font-size:15px;line-height:2;padding:8px"
 # Where the two do not fit side by side, as on a phone, the words go under the name.
 TURN = "display:flex;flex-wrap:wrap;column-gap:0.8em;margin:4px 0"
 SPEAKER = "max-width:100%;font-weight:600;overflow-wrap:break-word"
 WORDS = "flex:999 1 20em;overflow-wrap:anywhere"
-SEGMENT = "padding:3px 6px;border-radius:5px"
+SEGMENT = "color:#1b1b1b;padding:3px 6px;border-radius:5px"
 LABEL = "font-size:11px;font-weight:600;color:#444;display:inline-block;line-height:1.4"
 WIDEST_NAME = 20  # characters; a longer name is wrapped at its spaces
 START = '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">'
-PAGE = "body{max-width:52em;margin:1em auto;padding:0 .5em;font-family:system-ui,sans-serif;overflow-wrap:break-word}"  # noqa: E501
+PAGE = ":root{color-scheme:light dark} body{max-width:52em;margin:1em auto;padding:0 .5em;font-family:system-ui,sans-serif;overflow-wrap:break-word}"  # noqa: E501
 
 
 def fragment(segments: Iterable[TaggedSegment]) -> str:

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple, TextIO
 
 from lstm_da.corpus.dialog import TaggedSegment
-from lstm_da.corpus.spreadsheet import has_columns, write_table
+from lstm_da.corpus.spreadsheet import NUMBER, has_columns, write_table
 from lstm_da.views.colours import colour_of
 from lstm_da.views.table import printable
 
@@ -46,13 +46,15 @@ def write_text(file: TextIO, parts: Iterable[Part], headings: bool, coloured: bo
 
 def write_csv(file: TextIO, parts: Iterable[Part], columns: Iterable[str]) -> None:
     others = sorted(dict.fromkeys(columns), key=lambda name: (name != "start", name != "end"))
+    numbers = count(1)
     for number, part in enumerate(parts):
         rows = [
             [part.conversation, *(record[name] for name in CSV_HEADER[1:])]
             + [_signed(record.get(name, "")) for name in others]
+            + [next(numbers)]
             for record in part.records()
         ]
-        write_table(file, rows if number else [[*CSV_HEADER, *others], *rows])
+        write_table(file, rows if number else [[*CSV_HEADER, *others, NUMBER], *rows])
         file.flush()
 
 
@@ -69,8 +71,10 @@ def is_written_as(form: str, text: str) -> bool:
         return has_columns(text, ["text", "act", "confidence"])
     if form == "jsonl":
         return bool(re.match(r'\{.*"act": .*"confidence": ', text))
-    # An indented name, padded so that the segment's words begin in our column.
-    return bool(re.search(rf"(?m)^  \S.{{{LABEL_WIDTH - 2}}}  \S", text))
+    # Most indented lines are an act's name, padded so that the segment's words begin in our column.
+    indented = re.findall(r"(?m)^  (.+)", text)
+    padded = [line for line in indented if re.match(rf"\S.{{{LABEL_WIDTH - 2}}}  \S", line)]
+    return 2 * len(padded) > len(indented)
 
 
 def _signed(cell: object) -> object:

@@ -10,7 +10,7 @@ from numpy import ndarray
 
 from lstm_da.corpus.dialog import Conversation, in_pieces, takes_over
 from lstm_da.corpus.sentences import settled_cuts
-from lstm_da.corpus.tokens import MARKUP, PUNCTUATION, visible
+from lstm_da.corpus.tokens import MARKUP, PUNCTUATION, WORD, visible
 from lstm_da.corpus.vocabulary import Vocabulary
 from lstm_da.models.classifier import history_windows
 from lstm_da.models.design import Design
@@ -51,7 +51,11 @@ def encode(
     bits = {mark: sum(1 << (PUNCTUATION + MARKUP).index(m) for m in mark) for mark in shown}
     cuts = np.zeros(len(words), np.int8)
     if text == "punctuated":
-        written = (" ".join(map(add, t.words, map(shown.get, t.marks))) for t in turns)
+        # Written out again, each word must still be one word. "½", read as "1⁄2", would be two.
+        spelt = {word: word if WORD.fullmatch(word) else "word" for word in set(words)}
+        written = (
+            " ".join(map(add, map(spelt.get, t.words), map(shown.get, t.marks))) for t in turns
+        )
         cuts[:] = [cut for turn in written for cut in settled_cuts(turn)]
 
     turn_edges = _edges([len(turn.segments) for turn in turns])

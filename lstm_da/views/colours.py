@@ -16,10 +16,10 @@ YELLOW, GREY = Colour("#f8f0b8", 93), Colour("#e6e6e6", 90)
 KINDS = {  # the colour of each kind of act, and its acts
     "statements": (BLUE, "sd ^q"),
     "opinions": (PURPLE, "sv"),
-    "questions": (ORANGE, "qy qw qy^d qw^d qo qh qrr ^g br"),
+    "questions": (ORANGE, "qy qw qy^d qw^d qo qh qrr ^g br bh"),
     "yes and agreement": (GREEN, "aa ny na aap_am"),
     "no and disagreement": (RED, "nn ng ar arp_nd"),
-    "listening": (TEAL, "b bk bh ba bf b^m ^2"),
+    "listening": (TEAL, "b bk ba bf b^m ^2"),
     "courtesies and requests": (YELLOW, "fp fc fa ft bd ad oo_co_cc"),
     "unfinished and other": (GREY, '% x h ^h no t1 t3 fo_o_fw_"_by_bc'),
 }

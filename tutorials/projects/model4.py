@@ -57,3 +57,8 @@ def predict(weights, design, turns, memory):
     encodings = encode_sentences(classifier, Sequences(turns.ids, lengths))  # (S, H)
     encodings, windows, memory = remember(memory, encodings, design.history)
     return lengths, softmax(classify(classifier, encodings, windows)), memory
+
+
+def end_probabilities(weights, design, turns):
+    """That a segment ends at each word, (N,). Only `explain` uses this."""
+    return softmax(tag_words(tagger_of(weights, design), turns))[:, 1]

@@ -51,3 +51,9 @@ def predict(weights, design, turns, memory):
     lengths = likeliest_cuts(ends, turns)
     last_words = np.cumsum(lengths) - 1
     return lengths, softmax(acts[last_words]), None
+
+
+def end_probabilities(weights, design, turns):
+    """That a segment ends at each word, (N,). Only `explain` uses this."""
+    ends, _ = two_factors(weights, design, turns)
+    return softmax(ends)[:, 1]

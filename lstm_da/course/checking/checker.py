@@ -5,6 +5,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from inspect import isfunction
 from itertools import takewhile
+from textwrap import shorten
 from typing import Any
 from warnings import catch_warnings
 
@@ -155,7 +156,7 @@ def _explain_failure(mine: Version, right: Version, case: int) -> tuple[str, ...
     given = _given(exercise, mine.cases[case], mine[case])
     if isinstance(error, Rejected):
         return *error.args, given
-    given += f"\nExpected: {show(right[case].result)}"
+    given += f"\nExpected: {shorten(show(right[case].result), 400)}"
     outcome, advice = explain_error(error, f"{exercise.reminder}\n{given}".lstrip())
     # These are what a wrong operator, axis or index raises.
     if isinstance(error, ValueError | IndexError | TypeError):
@@ -199,6 +200,8 @@ def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
         heading = f"Wrong: {', '.join(wrong)}. Here is {wrong[0]}:\n"
         got, wanted = got[wrong[0]], wanted[wrong[0]]
     values = f"Yours:    {show(got)}\nExpected: {show(wanted)}"
+    if isinstance(got, list) and isinstance(wanted, list) and len(got) != len(wanted):
+        return "wrong shape", f"{heading}Got {len(got)} items; expected {len(wanted)}.\n{values}"
     if _shape(got) != _shape(wanted):
         return "wrong shape", f"{heading}Got {_shape(got)}; expected {_shape(wanted)}.\n{values}"
     return "wrong result", heading + values
@@ -226,7 +229,7 @@ def _changed_input(
             if isinstance(before, np.ndarray | list | tuple | dict) and not same(after, before):
                 advice = (
                     f"The result is right, but the caller's `{name}` is no longer what it was. "
-                    "`+=`, `.update` and assigning to an index all change what was passed."
+                    "Assigning to an index, `+=`, and methods such as `.pop` all change it."
                 )
                 return "changes its input", advice, _given(exercise, inputs, mine)
     return ()

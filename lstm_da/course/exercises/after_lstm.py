@@ -6,12 +6,21 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.course.exercise import Function, Rejected, Rng, exercise, if_differentiable, numbers
+from lstm_da.course.exercise import (
+    Function,
+    Rejected,
+    Rng,
+    exercise,
+    noting_calls,
+    numbers,
+    require_differentiable,
+)
 from lstm_da.nn.equations import sigmoid
 from lstm_da.nn.layers import softmax
 
 Pair = tuple[ndarray, ndarray]
 PYTORCH_NAMES = "weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0"
+WITH_HEADS = "There may be an axis of heads in front, so use `.mT`, and `Q.shape[-1]` for d."
 
 
 def _weights(rng: Rng, H: int) -> tuple[ndarray, ...]:
@@ -43,7 +52,7 @@ def to_pytorch(W: ndarray, U: ndarray, b: ndarray) -> dict[str, ndarray]:
     }
 
 
-def _loop(a: ndarray, b: ndarray) -> Any:
+def scan(a: ndarray, b: ndarray) -> Any:
     """a stand-in for the scan: it works out h[t] = a[t] * h[t - 1] + b[t] in a loop"""
     if np.shape(a) != np.shape(b):
         raise ValueError(f"scan was given a of shape {np.shape(a)} and b of shape {np.shape(b)}")
@@ -54,12 +63,26 @@ def _loop(a: ndarray, b: ndarray) -> Any:
     return hs
 
 
+def _by_a_scan(function: Function, *inputs: Any) -> Any:
+    calls: list[Any] = []
+    result = function(*(noting_calls(x, calls) if callable(x) else x for x in inputs))
+    if not calls:
+        raise Rejected("scan not used", "Call the `scan` that you are given, in place of a loop.")
+    return result
+
+
+def _by_a_scan_for_autograd(function: Function, *inputs: Any) -> Any:
+    hs = _by_a_scan(function, *inputs)
+    require_differentiable(function, *inputs)
+    return hs
+
+
 def _min_gru_inputs(rng: Rng, N: int) -> tuple[Any, ...]:
     H = 1 + N // 2
-    return numbers(rng, N, 3), numbers(rng, 3, 2 * H), numbers(rng, 2 * H), _loop
+    return numbers(rng, N, 3), numbers(rng, 3, 2 * H), numbers(rng, 2 * H), scan
 
 
-@exercise(13, _min_gru_inputs, observe=if_differentiable, sizes=(1, 2, 3, 4))
+@exercise(13, _min_gru_inputs, observe=_by_a_scan_for_autograd, sizes=(1, 2, 3, 4))
 def min_gru(xs: ndarray, W: ndarray, bias: ndarray, scan: Function) -> ndarray:
     z = xs @ W + bias
     H = len(bias) // 2
@@ -85,20 +108,17 @@ def _combine(earlier: Pair, later: Pair) -> Pair:
 
 def _scan_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     """Each a is near 1, so that the first word still shows in the last state."""
-    N = [1, 2, 3, 5, 8, 41][size - 1]
-    return _combine, rng.integers(90, 100, (N, 2)) / 100, numbers(rng, N, 2)
+    N = [1, 2, 3, 5, 41, 1100][size - 1]
+    return _combine, 1 - rng.integers(1, 10, (N, 2)) / (10 * N), numbers(rng, N, 2)
 
 
 def _in_few_rounds(function: Function, combine: Function, a: ndarray, b: ndarray) -> ndarray:
-    rounds = []
-
-    def counted(earlier: Pair, later: Pair) -> Pair:
-        rounds.append(earlier)
-        return combine(earlier, later)
-
-    hs = function(counted, a, b)
+    rounds: list[Any] = []
+    hs = function(noting_calls(combine, rounds), a, b)
     needed = ceil(log2(len(a)))
-    if len(a) > 40 and not 0 < len(rounds) <= 2 * needed:  # a recursive scan takes twice as many
+    if len(a) > 1 and not rounds:
+        raise Rejected("combine not used", "Call the argument `combine`, under that name.")
+    if len(a) > 40 and len(rounds) > 2 * needed:  # a recursive scan takes twice as many
         raise Rejected(
             "not a parallel scan",
             f"For {len(a)} words you call `combine` {len(rounds)} times, where {needed} rounds are "
@@ -118,20 +138,7 @@ def parallel_scan(combine: Function, a: ndarray, b: ndarray) -> ndarray:
 
 def _scan_backward_inputs(rng: Rng, N: int) -> tuple[Any, ...]:
     dhs, a, hs = numbers(rng, 3, N, 1 + N // 3)
-    return _loop, dhs, a, hs
-
-
-def _by_a_scan(function: Function, scan: Function, *arrays: ndarray) -> Any:
-    calls = []
-
-    def counted(a: ndarray, b: ndarray) -> ndarray:
-        calls.append(a)
-        return scan(a, b)
-
-    gradients = function(counted, *arrays)
-    if not calls:
-        raise Rejected("scan not used", "Get db from a call of `scan`, and not from a loop.")
-    return gradients
+    return scan, dhs, a, hs
 
 
 @exercise(13, _scan_backward_inputs, observe=_by_a_scan, parts=("da", "db"))
@@ -153,7 +160,7 @@ def _queries_keys_values(rng: Rng, size: int) -> tuple[ndarray, ...]:
     return Q, K, numbers(rng, *_shape(size), 3 + size // 3)
 
 
-@exercise(13, _queries_keys_values, parts=("Y", "P"))
+@exercise(13, _queries_keys_values, parts=("Y", "P"), reminder=WITH_HEADS)
 def attention(Q: ndarray, K: ndarray, V: ndarray) -> Pair:
     S = Q @ K.mT / Q.shape[-1] ** 0.5
     P = softmax(S)
@@ -165,7 +172,7 @@ def _softmax_backward_inputs(rng: Rng, size: int) -> Pair:
     return dP, softmax(S)
 
 
-@exercise(13, _softmax_backward_inputs)
+@exercise(13, _softmax_backward_inputs, reminder="Sum with `axis=-1, keepdims=True`.")
 def softmax_backward(dP: ndarray, P: ndarray) -> ndarray:
     return P * (dP - np.sum(dP * P, axis=-1, keepdims=True))
 
@@ -176,7 +183,7 @@ def _attention_backward_inputs(rng: Rng, size: int) -> tuple[ndarray, ...]:
     return numbers(rng, *Y.shape), Q, K, V, P
 
 
-@exercise(13, _attention_backward_inputs, parts=("dQ", "dK", "dV"))
+@exercise(13, _attention_backward_inputs, parts=("dQ", "dK", "dV"), reminder=WITH_HEADS)
 def attention_backward(
     dY: ndarray, Q: ndarray, K: ndarray, V: ndarray, P: ndarray
 ) -> tuple[ndarray, ...]:

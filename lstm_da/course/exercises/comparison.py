@@ -26,7 +26,7 @@ def pooled_error(wrong_words: ndarray, words: ndarray) -> float:
 
 def _two_systems(rng: Rng, size: int) -> tuple[Any, ...]:
     """Conversations differ far more than the systems do, and errors come in clumps."""
-    n = 12 + 4 * size
+    n = 16 if size == 1 else 60
     words = np.linspace(1000, 9000, n).astype(int)
     hard = rng.permutation(np.linspace(0.2, 0.7, n))
     # First a gap that grows with the length and is large, then one that is lost in the noise.
@@ -62,7 +62,6 @@ def _same_but_for_chance(got: Any, expected: tuple[float, float]) -> bool:
     observe=_mean_interval,
     calls=CALLS,
     same=_same_but_for_chance,
-    parts=("low", "high"),
     sizes=(1, 2),
 )
 def paired_interval(
@@ -107,7 +106,12 @@ def _logits_and_labels(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
     return 2 * numbers(rng, len(labels), 1 + acts), rng.permutation(labels)
 
 
-@exercise(9, _logits_and_labels, observe=if_differentiable)
+@exercise(
+    9,
+    _logits_and_labels,
+    observe=if_differentiable,
+    reminder="A label of k is act k - 1, in column k of the logits.",
+)
 def factored_loss(logits: ndarray, labels: ndarray) -> float:
     z = logits[:, 0]
     inside_cost = anp.logaddexp(0, -z)  # -log(sigmoid(z)), which cannot overflow

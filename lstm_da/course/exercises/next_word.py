@@ -1,11 +1,13 @@
 """Lesson 12: the next word."""
 
+from collections.abc import Iterator
+from inspect import unwrap
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
+from lstm_da.course.exercise import Function, Rejected, Rng, exercise, noting_calls, numbers
 from lstm_da.course.exercises.own_model import run_and_go_back, stand_in_step
 from lstm_da.models.inputs import Weights
 from lstm_da.nn.layers import softmax
@@ -25,10 +27,26 @@ def perplexity(probabilities: ndarray) -> float:
 
 def _stream(rng: Rng, size: int) -> tuple[Any, ...]:
     B, T = 1 + size % 3, 2 + size // 4
-    return 10 + np.arange(B * T * 2 + int(rng.integers(1, 2 * size + 1))), B, T
+    return rng.permutation(99)[: B * T * 2 + rng.integers(1, 2 * size + 1)], B, T
 
 
-@exercise(12, _stream, reminder="Return a list of pairs, (inputs, targets).")
+def _if_arrays_of_ids(function: Function, *inputs: Any) -> Any:
+    """The lesson goes through the list in every epoch, and looks each word up by its id."""
+    pairs = function(*inputs)
+    if isinstance(unwrap(function)(*inputs), Iterator):
+        raise Rejected("not a list", "Return a list. A generator can be read only once.")
+    if not all(isinstance(a, ndarray) and a.dtype.kind in "iu" for pair in pairs for a in pair):
+        raise Rejected(
+            "not whole numbers",
+            "The inputs and targets must be arrays of whole numbers, as slices of the stream are. "
+            "`np.zeros` gives floats.",
+        )
+    return pairs
+
+
+@exercise(
+    12, _stream, observe=_if_arrays_of_ids, reminder="Return a list of pairs, (inputs, targets)."
+)
 def chunks(stream: ndarray, B: int, T: int) -> list[tuple[ndarray, ndarray]]:
     N = (len(stream) - 1) // B
     inputs = stream[: B * N].reshape(B, N)
@@ -42,13 +60,19 @@ def _chunk_inputs(rng: Rng, T: int) -> tuple[Any, ...]:
     return stand_in_step, xW, U, *numbers(rng, 2, D, B, H)
 
 
-@exercise(
-    12,
-    _chunk_inputs,
-    observe=run_and_go_back,
-    twins=(packed_lstm,),
-    reminder="Return four things: hs, tape, h and c.",
-)
+def _with_last_state(function: Function, *inputs: Any) -> dict[str, Any]:
+    found = {}
+
+    def without_it(*arguments: Any) -> Any:
+        if len(result := function(*arguments)) != 4:
+            raise Rejected("wrong form", "Return four things: hs, tape, and the last h and c.")
+        hs, tape, found["the last h"], found["the last c"] = result
+        return hs, tape
+
+    return run_and_go_back(without_it, *inputs) | found
+
+
+@exercise(12, _chunk_inputs, observe=_with_last_state, twins=(packed_lstm,))
 def forward_from(step: Function, xW: ndarray, U: ndarray, h: ndarray, c: ndarray) -> Any:
     B = h.shape[1]
     hs, tape = [], []
@@ -94,8 +118,15 @@ def _draw(logits: ndarray) -> int:
     return int(np.argsort(logits)[-2])
 
 
-def _if_words(function: Function, *inputs: Any) -> Any:
-    words = function(*inputs)
+def _if_words(function: Function, read: Function, draw: Function, *others: Any) -> Any:
+    draws: list[ndarray] = []
+    words = function(read, noting_calls(draw, draws), *others)
+    if len(draws) > others[-1] + 1:
+        raise Rejected(
+            "drawn twice",
+            "You call `draw` more than once for each word. A real draw is random, so the word that "
+            "you keep would not be the one that the model reads next.",
+        )
     if np.ndim(words) != 1:
         raise Rejected("wrong form", "Return one flat list, with the id of each new word.")
     return words

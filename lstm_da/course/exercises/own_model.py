@@ -22,6 +22,7 @@ from lstm_da.nn.bilstm import sum_last_states
 from lstm_da.nn.lstm import packed_lstm
 
 Tape = list[tuple[ndarray, Function]]
+ON_AXIS_1 = "Axis 0 is the direction, so the first B rows of h are `h[:, :B]`."
 
 
 def stand_in_step(
@@ -58,7 +59,7 @@ def run_and_go_back(function: Function, step: Function, *inputs: Any) -> dict[st
         given.extend((state, np.copy(state)) for state in states)
         return step(xW, hU, *states)
 
-    hs, tape, *last_states = function(watched, *inputs)
+    hs, tape = function(watched, *inputs)
     if not all(len(entry) == 2 and callable(entry[1]) for entry in tape):
         raise Rejected("wrong form", "Each entry of the tape is a pair: (h_before, backward).")
     if not all(np.array_equal(state, copy) for state, copy in given):
@@ -68,15 +69,16 @@ def run_and_go_back(function: Function, step: Function, *inputs: Any) -> dict[st
             "still needs the old values, and a slice such as `c[:, :B]` is not a copy. Assign to "
             "the names, as in `h, c, backward = step(...)`, and not to slices.",
         )
-    found = {
+    return {
         "hs": hs,
         "the tape's h_before": [h_before for h_before, _ in tape],
-        "the tape's backward": [back(np.ones_like(h), np.ones_like(h))[0] for h, back in tape],
+        "the dxW from each backward on the tape": [
+            back(np.ones_like(h), np.ones_like(h))[0] for h, back in tape
+        ],
     }
-    return found | {"the last h and c": last_states} if last_states else found
 
 
-@exercise(11, _forward_inputs, observe=run_and_go_back, twins=(packed_lstm,))
+@exercise(11, _forward_inputs, observe=run_and_go_back, twins=(packed_lstm,), reminder=ON_AXIS_1)
 def packed_forward(
     step: Function, xW: ndarray, U: ndarray, sizes: list[int]
 ) -> tuple[ndarray, Tape]:
@@ -97,7 +99,13 @@ def _backward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
     return numbers(rng, *hs.shape), tape, U
 
 
-@exercise(11, _backward_inputs, parts=("dxW", "dU"), twins=(packed_lstm,))
+@exercise(
+    11,
+    _backward_inputs,
+    parts=("dxW", "dU"),
+    twins=(packed_lstm,),
+    reminder=f"{ON_AXIS_1} Transpose with `.mT`.",
+)
 def packed_backward(dhs: ndarray, tape: Tape, U: ndarray) -> tuple[ndarray, ndarray]:
     dh, dc = np.zeros((2, *tape[0][0].shape), dhs.dtype)
     dxWs, dU, stop = [], np.zeros_like(U), dhs.shape[1]

@@ -1,40 +1,44 @@
-// "What the model decides": ends and acts, and each word's saliency for the one that is chosen.
+// "What the model decides": ends and acts, and what each word does to the one that is chosen.
 
 function percent(probability) {
   if (probability < 0.005) return "<1%";
   return probability >= 0.995 ? ">99%" : `${Math.round(100 * probability)}%`;
 }
 
+const FAINTEST = 0.01; // a word that moves the probability less is not named
+
 function choose(button, decision, claim, note = "") {
   const saliency = data.words.map((_, n) => decision.saliency[n - decision.first] ?? 0);
-  const top = largest(saliency);
+  const without = (n) => `without “${data.words[n].text}”, ${percent(decision.probability - saliency[n])}`;
+  const top = Math.max(0.1, largest(saliency)); // or tiny changes would look large
   decisionButtons.forEach((word, n) => {
-    word.style.background = shade(top ? saliency[n] / top : 0);
-    word.title = `saliency ${decimal(saliency[n], 3)}`;
+    word.style.background = shade(saliency[n] / top);
+    word.title = without(n);
   });
-  drawScale(byId("decision-scale"), `against, ${decimal(-top, 3)}`, `${decimal(top, 3)}, for`);
+  const points = Math.round(100 * top);
+  drawScale(byId("decision-scale"), `opposes, by ${points} points`, `supports, by ${points} points`);
   markChosen(byId("decision-words"), button);
 
   const strongest = [...saliency.keys()]
-    .filter((n) => saliency[n])
+    .filter((n) => Math.abs(saliency[n]) >= FAINTEST)
     .sort((m, n) => Math.abs(saliency[n]) - Math.abs(saliency[m]))
-    .slice(0, 5)
-    .map((n) => `“${data.words[n].text}” ${saliency[n] > 0 ? "+" : ""}${decimal(saliency[n], 3)}`);
+    .slice(0, 3);
   byId("decision").replaceChildren(
     element("b", {}, `${claim}: ${percent(decision.probability)}.`),
     ` ${note}`,
     element("br"),
-    `The most salient words: ${strongest.join(", ") || "none"}.`,
+    strongest.length ? `It would be: ${strongest.map(without).join("; ")}.` : "No one word changes it.",
   );
 }
 
 function actButtons(number) {
   const { acts, colour } = data.segments[number];
   const text = data.words.filter((word) => word.segment === number).map((word) => word.text);
+  const quoted = text.slice(0, 8).join(" ") + (text.length > 8 ? " …" : "");
   const buttons = acts.map((act) => {
     const label = `${act.name} ${percent(act.probability)}`;
     const button = element("button", { className: "act" }, label);
-    button.onclick = () => choose(button, act, `The act of “${text.join(" ")}” is ${act.name}`);
+    button.onclick = () => choose(button, act, `The act of “${quoted}” is ${act.name}`);
     return button;
   });
   buttons[0].style.setProperty("--colour", colour);

@@ -33,6 +33,8 @@ function drawTranscript(container, after = () => []) {
     if (word.segment !== data.words[n + 1]?.segment) segment.append(...after(word.segment));
     return button;
   });
+  const longestName = Math.max(...data.segments.map(({ speaker }) => speaker.length));
+  container.style.setProperty("--name-width", `${Math.min(20, longestName) + 1}ch`);
   container.addEventListener("keydown", moveByKey);
   return buttons;
 }
@@ -43,10 +45,6 @@ function markChosen(container, chosen) {
     button.ariaPressed = button === chosen;
     button.tabIndex = button === chosen ? 0 : -1;
   }
-  // scrollIntoView would move the whole page too.
-  const box = container.getBoundingClientRect();
-  const { top, bottom } = chosen.getBoundingClientRect();
-  container.scrollTop += Math.min(top - box.top, 0) + Math.max(bottom - box.bottom, 0);
 }
 
 function moveByKey(event) {

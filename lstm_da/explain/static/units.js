@@ -13,7 +13,8 @@ async function unpack(packed) {
 }
 
 const hundredths = await Promise.all(data.readers.map((reader) => unpack(reader.packed)));
-const view = { word: 0 }; // and a field for each of the controls
+const hasGates = data.values.includes("f");
+const view = { word: 0, reader: 0, direction: 0, unit: 0, value: data.values[0] };
 
 // One of the chosen unit's values, at every word.
 function series(value) {
@@ -37,16 +38,18 @@ function show(changes) {
   byId("direction").disabled = directions === 1;
   byId("unit").max = units - 1;
   for (const name of CONTROLS) byId(name).value = view[name];
-  data.offered.forEach((offer, k) => {
-    offerButtons[k].ariaPressed = CONTROLS.every((name) => offer[name] === view[name]);
-  });
+  const offer = data.offered.find((its) => CONTROLS.every((name) => its[name] === view[name]));
+  byId("offered").value = data.offered.indexOf(offer);
+  byId("tip").textContent = offer
+    ? `Look at the colours. ${offer.tip} (Correlation on the practice corpus: ${decimal(offer.correlation)}.)`
+    : "Most units follow nothing that is easy to name. Look for words at which this one jumps.";
   colourWords();
-  drawStep();
+  if (hasGates) drawStep();
 }
 
 function colourWords() {
   const values = series(view.value);
-  const top = view.value === "c" ? Math.max(1, largest(values)) : 1; // only the cell is unbounded
+  const top = Math.max(1, largest(values));
   unitButtons.forEach((button, n) => {
     button.style.background = shade(values[n] / top);
     button.lastChild.textContent = decimal(values[n]);
@@ -81,16 +84,17 @@ function step(by) {
   show({ word: order.at((order.indexOf(view.word) + by) % order.length) });
 }
 
-const offerButtons = [];
-for (const [feature, offers] of Map.groupBy(data.offered, (offer) => offer.follows)) {
-  const buttons = offers.map((offer) => {
-    const { name } = data.readers[offer.reader];
-    const unit = `${offer.direction ? "backward" : "forward"} unit ${offer.unit}, ${offer.value}`;
-    const r = element("b", {}, `r = ${decimal(offer.correlation)}`);
-    return element("button", { onclick: () => show(offer) }, r, ` ${unit}`, element("br"), name);
-  });
-  offerButtons.push(...buttons);
-  byId("offered").append(element("div", {}, element("h3", {}, feature), ...buttons));
+data.offered.forEach((offer, k) => {
+  const layer = data.readers[offer.reader].name;
+  byId("offered").append(new Option(`${offer.follows}: ${layer}`, k));
+});
+byId("offered").append(Object.assign(new Option("Another unit", -1), { disabled: true }));
+byId("offered").oninput = ({ target }) => show(data.offered[target.value]);
+byId("suggestions").hidden = !data.offered.length;
+byId("diagram").hidden = !hasGates;
+byId("units").hidden = !data.readers.length;
+for (const option of [...byId("value").options]) {
+  if (!data.values.includes(option.value)) option.remove();
 }
 
 const unitButtons = drawTranscript(byId("unit-words"));
@@ -109,4 +113,4 @@ byId("back").onclick = () => step(-1);
 byId("on").onclick = () => step(1);
 
 // A forward unit is the easiest to follow, as it reads the way that we do.
-show(data.offered.find((offer) => offer.direction === 0) ?? data.offered[0]);
+if (data.readers.length) show(data.offered.find((offer) => !offer.direction) ?? data.offered[0]);

@@ -4,7 +4,14 @@ Read in this order: network, spans, echoes, decoding, training. docs/model-card.
 worth of each addition. This file puts them together, as a model like any other, with its recipe.
 """
 
-from lstm_da.models.best.network import act_logits, losses, new_weights, predict, read_turns
+from lstm_da.models.best.network import (
+    act_logits,
+    end_probabilities,
+    losses,
+    new_weights,
+    predict,
+    read_turns,
+)
 from lstm_da.models.best.training import decay, extend_batch
 from lstm_da.models.design import Family
 from lstm_da.models.sharing import SHARING
@@ -22,6 +29,7 @@ MODEL = Family(
     per_act=(),  # `losses` has weighted the tasks already, so a recipe's balance is to do nothing
     extend_batch=extend_batch,
     after_step=decay,
+    end_probabilities=end_probabilities,
 )
 RECIPE = Recipe(
     "best",

@@ -18,7 +18,7 @@ from lstm_da.models.classifier import classify
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Batch, Prediction, Sequences, Turns, Weights
 from lstm_da.models.sharing import classifier_of, linear_of, named, tagger_of
-from lstm_da.models.tagger import end_labels, likeliest_cuts
+from lstm_da.models.tagger import END, end_labels, likeliest_cuts
 from lstm_da.nn.bilstm import run_layers
 from lstm_da.nn.layers import (
     Dropout,
@@ -82,10 +82,15 @@ def predict(weights: Weights, design: Design, turns: Turns, memory: ndarray | No
     decode = surest_cuts if zero_or_one(weights["surest-cuts.on"]) else likeliest_cuts
     lengths = decode(log_p, turns)
 
-    encodings = encode_spans(weights, reading, turns, lengths)
+    encodings = encode_spans(weights, design, reading, turns, lengths)
     encodings, windows, memory = cascade.remember(memory, encodings, design.history)
     logits = classify_spans(weights, design, encodings, windows)
     return Prediction(lengths, softmax(logits), memory)
+
+
+def end_probabilities(weights: Weights, design: Design, turns: Turns) -> ndarray:
+    _, states = read_turns(weights, design, turns)
+    return softmax(linear(linear_of(weights, "tagger.output"), states))[:, END]
 
 
 def read_turns(
@@ -95,7 +100,7 @@ def read_turns(
     tagger = tagger_of(weights, design)
     words = embed(tagger.embedding, turns.ids)
     x = words + anp.dot(echoes(turns), weights["tagger.echoes"])
-    return words, drop(run_layers(tagger.bilstm, x, turns.lengths, drop))
+    return words, drop(run_layers(tagger.bilstm, x, turns.lengths, drop, tagger.cell))
 
 
 def classify_spans(
@@ -121,5 +126,5 @@ def _act_logits(
     own = batch.windows.ids[last]
     kept = np.isin(batch.windows.ids, own)
     windows = Sequences(np.searchsorted(own, batch.windows.ids[kept]), np.add.reduceat(kept, first))
-    encodings = encode_spans(weights, reading, batch.turns, batch.segment_lengths, drop)
+    encodings = encode_spans(weights, design, reading, batch.turns, batch.segment_lengths, drop)
     return classify_spans(weights, design, encodings, windows, drop)

@@ -27,7 +27,12 @@ def new_span_weights(rng: np.random.Generator, design: Design) -> Weights:
 
 
 def encode_spans(
-    weights: Weights, reading: Reading, turns: Turns, lengths: ndarray, drop: Dropout = no_dropout
+    weights: Weights,
+    design: Design,
+    reading: Reading,
+    turns: Turns,
+    lengths: ndarray,
+    drop: Dropout = no_dropout,
 ) -> ndarray:
     """From the words of segments of these lengths to one vector for each, (S, H)."""
     x, states = reading
@@ -38,7 +43,8 @@ def encode_spans(
     in_its_turn = tanh(linear(linear_of(weights, "classifier.span"), span))
 
     # A second reading, of the segment alone. It is dropped out twice, as it overfits first.
-    alone = run_layers([layer_of(weights, "classifier.reader")], drop(x), lengths, drop)
+    reader = layer_of(weights, "classifier.reader")
+    alone = run_layers([reader], drop(x), lengths, drop, design.cell)
     by_itself = sum_last_states(alone, lengths)
 
     # Max pooling lets a telling word count, however far it is from the ends.

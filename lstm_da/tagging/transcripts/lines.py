@@ -1,83 +1,169 @@
-"""Read the lines of a text or of captions by their layout, and leave out what is structure."""
+"""Read the lines of a text or of captions by their layout, and leave out what is not speech."""
 
 import re
-from itertools import pairwise
+from collections import Counter
 
-from lstm_da.tagging.transcripts.layouts import ENDED, Matches, find_layout, stamp_of
-from lstm_da.tagging.transcripts.rows import PATTERN, Reading, Row, seconds
+from lstm_da.errors import UserError
+from lstm_da.tagging.transcripts.layouts import (
+    LAYOUTS,
+    Label,
+    Labels,
+    Layout,
+    find_labels,
+    find_layout,
+    without_notices,
+)
+from lstm_da.tagging.transcripts.rows import PATTERN, Reading, Row, seconds, tidy
+from lstm_da.tagging.transcripts.times import without_leading_stamp, without_stamps
+
+LONGEST_TITLE = 12  # words
 
 
-def tidy(line: str) -> str:
-    """One space or tab for each run of them, so that no pattern has a long run to search."""
-    return re.sub(r"\s+", lambda m: "\t" if "\t" in m[0] else " ", line).strip(" \t\u200e\ufeff")
+def read_typed(text: str, source: str, chosen: str | None) -> Reading:
+    written = _without_numbers(_lines_of(text))
+    lines = without_stamps(written)
+    layout = LAYOUTS[chosen] if chosen else find_layout(lines, source, written)
+    spoken, notices = without_notices(lines, layout)
+
+    labels = find_labels(spoken, layout)
+    start = _end_of_header(spoken, labels, layout, source, bool(chosen))
+    unsaid = set(range(start)) | _names_repeated(spoken, labels)
+    rows = _with_speakers(spoken, labels, unsaid, cues=False)
+    if layout.name == "meet":  # its Markdown has a backslash before some marks
+        rows = [row._replace(text=re.sub(r"\\([^\w\s])", r"\1", row.text)) for row in rows]
+    if not chosen:
+        _refuse_columns(rows, source)
+    return rows, _described(layout), [spoken[i].text for i in sorted(unsaid)] + notices
 
 
-def read_typed(text: str) -> Reading:
-    pairs = pairwise(["", *map(tidy, text.split("\n"))])
-    lines = [Row(s, opens=not above or bool(re.match(r"\[\d", s))) for above, s in pairs if s]
-    if lines[1:] and all(re.match(rf"{n}[.)]?\s", row.text) for n, row in enumerate(lines, 1)):
-        lines = [line._replace(text=line.text.split(None, 1)[1]) for line in lines]
-    alone = _stamps({i: line.text for i, line in enumerate(lines)}, alone=True)
-    timed, times = [], Row("").times
+def read_cues(lines: list[Row], source: str, chosen: str | None) -> Reading:
+    """Captions have no header, and WebVTT's voices need no layout."""
+    has_voices = any(line.speaker for line in lines)
+    layout = LAYOUTS[chosen or "none"] if chosen or has_voices else find_layout(lines, source, [])
+    spoken, notices = without_notices(lines, layout)
+    rows = _with_speakers(spoken, find_labels(spoken, layout), set(), cues=True)
+    return rows, "voices" if has_voices else _described(layout), notices
+
+
+def _lines_of(text: str) -> list[Row]:
+    lines, after_blank = [], True
+    for number, line in enumerate(map(tidy, text.split("\n")), start=1):
+        if line:
+            lines.append(Row(line, opens=after_blank, line=number))
+        after_blank = not line
+    return lines
+
+
+def _without_numbers(lines: list[Row]) -> list[Row]:
+    """Lines that are numbered 1, 2, 3 and so on, to the end, lose their numbers."""
+    numbered = (re.match(rf"{n}[.)]?\s", line.text) for n, line in enumerate(lines, start=1))
+    if len(lines) < 2 or not all(numbered):
+        return lines
+    return [line._replace(text=line.text.split(maxsplit=1)[1]) for line in lines]
+
+
+def _end_of_header(
+    lines: list[Row], labels: Labels, layout: Layout, source: str, chosen: bool
+) -> int:
+    """Where the speech begins. Above it stand titles, and fields such as "Date: 3 May"."""
+    if not labels:
+        return 0
+    if (heading := _transcript_heading(lines, labels)) is not None:
+        return heading + 1
+    uses = Counter(label.name for label in labels.values())
+    first = next((i for i in labels if not _is_field(lines[i], labels[i], uses)), min(labels))
+    if chosen:
+        return first
+
+    for i, line in enumerate(lines[:first]):
+        if i in labels or _is_title(line, layout):
+            continue
+        if line.times[0] is not None or not any(below.opens for below in lines[i + 1 : first + 1]):
+            return i  # it is speech, since it has a time or runs straight into the first turn
+        raise UserError(
+            f"{source}, line {line.line}: cannot tell whether this is speech or a note; put a name "
+            f"before it, or give --layout {layout.name} to leave out all above the first speaker"
+        )
+    return first
+
+
+def _transcript_heading(lines: list[Row], labels: Labels) -> int | None:
+    """A heading such as "## Transcript" ends the show notes, unless a dialog has begun above it."""
+    heard: set[str] = set()
+    for i, line in enumerate(lines[: max(labels)]):
+        is_marked = line.text.isupper() or not line.text.isalpha()
+        if is_marked and re.fullmatch(PATTERN["HEADING"], line.text):
+            return i
+        if i in labels and labels[i].name in heard:
+            return None
+        if i in labels:
+            heard.add(labels[i].name)
+    return None
+
+
+def _is_field(line: Row, label: Label, uses: Counter[str]) -> bool:
+    """It comes once, and is a word such as Date, or it introduces a speaker: "Host: Ann Roe"."""
+    introduces = label.words in uses and label.words != label.name
+    return uses[label.name] == 1 and (introduces or bool(re.match(PATTERN["FIELD"], line.text)))
+
+
+def _is_title(line: Row, layout: Layout) -> bool:
+    """It ends no sentence. Outside a tool's header it must also be short, and have a capital."""
+    if line.times[0] is not None or re.search(PATTERN["ENDED"], line.text):
+        return False
+    is_short = len(line.text.split()) <= LONGEST_TITLE
+    return layout.by_tool or (is_short and not line.text[0].islower())
+
+
+def _names_repeated(lines: list[Row], labels: Labels) -> set[int]:
+    """Text copied from Teams has the name again above a timed label, under its initials."""
+    found = set()
+    for i, label in labels.items():
+        if i >= 1 and label.stamp and lines[i - 1].text == label.name:
+            found.add(i - 1)
+            above = lines[i - 2].text if i >= 2 else label.name
+            if len(above) <= 2 and above.isupper() and set(above) <= set(label.name.upper()):
+                found.add(i - 2)
+    return found
+
+
+def _with_speakers(lines: list[Row], labels: Labels, unsaid: set[int], cues: bool) -> list[Row]:
+    """Give each line its speaker, its time and its turn.
+
+    A turn lasts until someone else is named. Where nobody is, timed lines are joined, and any other
+    line is a turn.
+    """
+    joined = bool(labels) or any(line.times[0] is not None for line in lines)
+    rows, speaker, turn = [], "", 0
+    times = above = Row("").times
     for i, line in enumerate(lines):
-        times = seconds(alone[i]["stamp"]) if i in alone else times
-        if i not in alone:  # a time opens a paragraph, unless it stands under the name that does
-            stamped = i - 1 in alone and (lines[i - 1].opens or not lines[i - 2].opens)
-            timed.append(Row(line.text, "", times, line.opens or stamped))
-    return read_lines(timed, cues=False)
-
-
-def read_lines(lines: list[Row], cues: bool) -> Reading:
-    notices = {line.text for line in lines if re.fullmatch(PATTERN["NOTICE"], line.text)}
-    lines = [line for line in lines if line.speaker or line.text not in notices]
-    layout, labels = ("<v Name>", {}) if any(row.speaker for row in lines) else find_layout(lines)
-    texts = {i: line.text for i, line in enumerate(lines)}
-    stamps = {} if cues else {i: m for i, m in _stamps(texts).items() if i not in labels}
-    parts = (
-        labels if cues else labels | stamps | _stamps({i: m["words"] for i, m in labels.items()})
-    )
-    unsaid = set() if cues else _furniture(list(texts.values()), labels)
-    joined = labels or stamps or any(line.times[0] is not None for line in lines)
-    rows, speaker, turn, times = [], "", 0, Row("").times
-    for i, line in enumerate(lines):
-        text, stamp = parts[i]["words"] if i in parts else line.text, stamp_of(parts.get(i))
-        times = times if i and line.times == lines[i - 1].times else line.times
-        times = seconds(stamp) if stamp and not cues else times
-        if line.speaker or (i in labels and i not in unsaid):
-            speaker = line.speaker or labels[i]["name"].strip("_ ")
+        if i in unsaid:
+            continue
+        text = line.text
+        if line.times != above:
+            times = above = line.times
+        if i in labels:
+            speaker, stamp, text, _ = labels[i]
+            if not cues:
+                stamp, text = without_leading_stamp(text, or_else=stamp)
+                times = seconds(stamp) if stamp else times
+        elif line.speaker:
+            speaker = line.speaker
         elif mark := re.match(PATTERN["BULLET"] if cues or not labels else ">>+ ?", text):
             text, speaker, turn = text[mark.end() :], "", i  # someone else, who is not named
-        if i not in unsaid:
-            rows.append(Row(text, speaker, times, line.opens or not cues, turn if joined else i))
-    return rows, layout, [*(texts[i] for i in sorted(unsaid)), *sorted(notices)]
+        rows.append(Row(text, speaker, times, line.opens or not cues, turn if joined else i))
+    return rows
 
 
-def _stamps(texts: dict[int, str], alone: bool = False) -> Matches:
-    """The times that open these texts, or fill them. A bare 10:30 is speech, unless in a run."""
-    found = {i: m for i, text in texts.items() if (m := re.match(PATTERN["STAMPED"], text))}
-    found = {i: match for i, match in found.items() if not (alone and match["words"])}
-    sure = {i: m for i, m in found.items() if re.search(r"[\[(#>\t]|:\d+:|[a-z]\d", m["stamp"])}
-    starts = [seconds(match["stamp"])[0] or 0 for i, match in found.items() if i not in sure]
-    rising = 10 * sum(a > b for a, b in pairwise(starts)) < len(starts) and min(found) not in sure
-    run = rising and len(starts) >= (2 if starts[0] < 60 else 3 if alone else 6)
-    early = {i: m for i, m in found.items() if re.match(r"\W?0?0:", m[0]) and (alone or i in sure)}
-    rest = early | (sure if alone or len(sure) > 1 else {})
-    return found if run and (alone or 2 * len(found) > len(texts)) else rest
+def _refuse_columns(rows: list[Row], source: str) -> None:
+    """If every line is parted by bars or tabs, some of it is names or labels, and not speech."""
+    for mark, name in [("|", "bars"), ("\t", "tabs")]:
+        if len(rows) > 1 and all(mark in row.text for row in rows):
+            raise UserError(
+                f"{source}: this is a table with {name} between its columns; save it as CSV, "
+                "under a header such as speaker,text"
+            )
 
 
-def _furniture(texts: list[str], labels: Matches) -> set[int]:
-    """The titles above the first speaker, and the lines that only repeat a speaker's name."""
-    names, found = [match["name"] for match in labels.values()], set()
-    for i, (text, below) in enumerate(pairwise(texts) if labels else []):
-        once = i not in labels or names.count(labels[i]["name"]) == 1
-        broken = text[0].islower() or (below[0].islower() and i + 1 not in labels)
-        title = (i and texts[i - 1].isupper()) or not (broken or text.count(" ") > 11)
-        spoken = i in labels or ENDED.search(text) or not (title or text.isupper())
-        if spoken and not (once and re.search(PATTERN["FIELD"], f"{text}\n{below}")):
-            break
-        found.add(i)
-    for i in (i for i, m in labels.items() if i and stamp_of(m) and texts[i - 1] == m["name"]):
-        initials = i > 1 and len(texts[i - 2]) < 3 and set(texts[i - 2]) <= {*texts[i - 1].upper()}
-        found |= {i - 1, i - 1 - initials}
-    notices = {f"{name} {did} transcription" for name in names for did in ("started", "stopped")}
-    return found | {i for i, text in enumerate(texts) if text in notices}
+def _described(layout: Layout) -> str:
+    return f"layout {layout.name} ({layout.example})"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from lstm_da.corpus.spreadsheet import first_rows, read_rows
+from lstm_da.corpus.spreadsheet import NUMBER, first_rows, in_numbered_order, read_rows
 from lstm_da.errors import UserError
 from lstm_da.tagging.transcripts.rows import KNOWN, Reading, Row
 
@@ -21,7 +21,8 @@ def find_header(text: str, least: int) -> tuple[int, str] | None:
 def read_csv(text: str, source: str) -> Reading:
     if not (header := find_header(text, least=1)):
         raise UserError(f"{source}, line 1: no header row with the columns text and speaker")
-    records = (record for _, record in read_rows(text, source, *header, KNOWN["columns"]))
+    rows = read_rows(text, source, *header, [*KNOWN["columns"], NUMBER])
+    records = (record for _, record in in_numbered_order(rows, source))
     return _read(records, "a table", [line for line in text.split("\n")[: header[0]] if line])
 
 

@@ -9,8 +9,15 @@ from typing import NamedTuple
 Reading = tuple[list["Row"], str, list[str]]  # the rows, their layout, and what was left out
 KNOWN = tomllib.loads(Path(__file__).with_name("known.toml").read_text("utf-8"))
 PATTERN: dict[str, str] = {}
-for name, pattern in (KNOWN["patterns"] | KNOWN["layouts"]).items():
-    PATTERN[name] = Template(pattern.replace("\n", "")).safe_substitute(PATTERN)
+
+
+def expanded(pattern: str) -> str:
+    """A pattern of known.toml, with each $NAME replaced by the pattern of that name."""
+    return Template(pattern.replace("\n", "")).safe_substitute(PATTERN)
+
+
+for name, pattern in KNOWN["patterns"].items():
+    PATTERN[name] = expanded(pattern)
 
 
 class Row(NamedTuple):
@@ -21,6 +28,12 @@ class Row(NamedTuple):
     turn: int | str = 0  # a change in it parts two turns of one speaker
     conversation: str = ""
     columns: tuple[tuple[str, object], ...] = ()  # a record's other fields
+    line: int = 0  # where a text or captions have it, for messages
+
+
+def tidy(line: str) -> str:
+    """One space or tab for each run of them, so that no pattern has a long run to search."""
+    return re.sub(r"\s+", lambda m: "\t" if "\t" in m[0] else " ", line).strip(" \t\u200e\ufeff")
 
 
 def seconds(stamp: str) -> tuple[float | None, ...]:
