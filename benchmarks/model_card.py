@@ -5,20 +5,16 @@ python benchmarks/model_card.py SWDA MRDA
 
 import argparse
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 import lstm_da
-from lstm_da import cli
 from lstm_da.corpus.dialog import Conversation
 from lstm_da.corpus.sentences import CUT
 from lstm_da.corpus.sources import load_corpus
-from lstm_da.corpus.tokens import visible
 from lstm_da.experiments.analysis import by_act
 from lstm_da.files import DATA, write_json
-from lstm_da.models.best.quotation import QUOTATION
 from lstm_da.scoring import count_errors, scores
 from lstm_da.tagging.model import Model
 from lstm_da.training.batches import encode
@@ -46,39 +42,12 @@ def on_reference_segments(
     ]
 
 
-def through_tag(model: Model, conversations: list[Conversation], text: str) -> dict[str, Any]:
-    """The scores of `tag` and `label`, which also have the rule for quotations."""
-    counts = []
-    for call in conversations:
-        turns = [
-            (
-                speaker,
-                [
-                    " ".join(w + visible(m, text) for w, m in zip(*s[:2], strict=True))
-                    for s in segments
-                ],
-            )
-            for speaker, segments in call.turns
-        ]
-        tagged = model.tag((speaker, " ".join(texts)) for speaker, texts in turns)
-        reference = [[(len(s.words), s.act) for s in turn.segments] for turn in call.turns]
-        predicted = [(len(segment.text.split()), segment.act) for segment in tagged]
-        counts.append(count_errors(reference, predicted, [s.act for s in model.label(turns)]))
-    return scores(counts)
-
-
 def at_sentence_ends(model: Model, conversations: list[Conversation]) -> float:
     """The strict segmentation error of cutting at every sentence end, and nowhere else."""
     data = encode(conversations, model.vocabulary, "punctuated")
     lengths = np.diff(np.flatnonzero(data.cuts == CUT), prepend=-1).tolist()
     turns = [turn for number in range(len(data.names)) for turn in reference_spans(data, number)]
     return scores([count_errors(turns, [(n, None) for n in lengths])])["strict"]["segmentation"]
-
-
-def quotations(model: Model) -> dict[str, float]:
-    lines = (DATA / "fluent.txt").read_text(encoding="utf-8").splitlines()
-    acts = [segment.act for segment in model.tag(line.split(": ", 1) for line in lines)]
-    return {"segments": len(acts), "percent": 100 * acts.count(QUOTATION) / len(acts)}
 
 
 def calibration(model: Model, conversations: list[Conversation]) -> list[dict[str, float]]:
@@ -127,18 +96,6 @@ def in_meetings(model: Model, meetings: list[Conversation], text: str) -> dict[s
     }
 
 
-def starting_from(source: str, test: list[Conversation]) -> dict[str, Any]:
-    """What `train --conversations 5` reaches with `--init bundled`, and with `--model 2`."""
-    figures = {}
-    for name, start in {"nothing": ["--model", "2"], "bundled": ["--init", "bundled"]}.items():
-        with TemporaryDirectory() as folder:
-            out = f"{folder}/model.npz"
-            cli.main(["train", *start, "--corpus", source, "--conversations", "5", "--out", out])
-            figures[name] = overall(model := lstm_da.load(out), test, "plain")
-    baseline = evaluate_baseline(encode(test, model.vocabulary))
-    return figures | {"baseline": scores(baseline.values())}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("swda", metavar="SWDA")
@@ -154,8 +111,6 @@ def main() -> None:
         "test": {text: overall(model, test, text) for text in texts},
         "live": {text: overall(model, live, text) for text in texts},
         "baseline": scores(evaluate_baseline(encode(test, model.vocabulary)).values()),
-        "dev": {text: overall(model, swda.dev, text) for text in texts},
-        "tag": {text: through_tag(model, swda.dev, text) for text in texts},
         "sentences": {
             name: {
                 "baseline": at_sentence_ends(model, calls),
@@ -163,11 +118,9 @@ def main() -> None:
             }
             for name, calls in {"SwDA dev": swda.dev, "MRDA dev": mrda.dev}.items()
         },
-        "quotations": quotations(model),
         "acts": by_act(on_reference_segments(model, test, "plain")),
         "calibration": calibration(model, test),
         "meetings": {text: in_meetings(model, mrda.test, text) for text in texts},
-        "starting_from": starting_from(arguments.mrda, mrda.test),
     }
     write_json(arguments.out, card)
 

@@ -3,10 +3,7 @@
 import json
 from typing import Any
 
-import numpy as np
-
 from lstm_da.corpus.acts import act_names
-from lstm_da.experiments.statistics import figure
 from lstm_da.experiments.tables import COLUMNS, cells
 from lstm_da.files import DATA
 from lstm_da.views.table import markdown
@@ -54,53 +51,6 @@ def sentences() -> str:
     return markdown(rows)
 
 
-def quotations() -> str:
-    card = _json("bundled", "card.json")
-    rows = [["SwDA dev set", *list(COLUMNS.values())[:3]]]
-    for text in card["dev"]:
-        for key, rule in {"dev": "without the rule", "tag": "with the rule"}.items():
-            rows.append([f"{text} text, {rule}", *cells([card[key][text]])[:3]])
-    found = card["quotations"]
-    return (
-        f"{markdown(rows)}\n\nWith the rule, {found['percent']:.1f}% of the {found['segments']} "
-        "segments of the model-written turns in `data/fluent.txt` come out as quotations. None is "
-        "one. The 12 words were chosen on those same turns."
-    )
-
-
-ADDITIONS = {
-    "both-texts": "two batches in five keep some or all of their punctuation",
-    "surest-cuts": "minimum-Bayes-risk decoding: a turn's boundaries are chosen together",
-    "second-reading": "the classifier also reads the segment alone, with a BiLSTM of its own",
-    "word-dropout": "word dropout: from 4% of the commonest words to half of the rarest",
-    "markup": "an auxiliary loss: which marks the transcriber put after each word",
-    "word-acts": "an auxiliary loss: the act of each word's segment",
-    "turn-states": "the classifier takes a segment's states from the pass over the whole turn",
-    "echoes": "repetition features: where a word or a pair of words is said again",
-    "pooling": "max pooling over the second reading",
-    "speaker": "the classifier is told when the speaker changes",
-    "shortcut": "a skip connection round the history LSTM",
-    "tagger-weight": "loss weighting: the tagger's mean loss counts 15 times",
-    "weight-decay": "weight decay",
-}
-
-
-def ablation() -> str:
-    runs = _json("bundled", "ablation-full.json")["runs"]
-    rates = {COLUMNS[name]: ("plain", name) for name in list(COLUMNS)[:3]}
-    rates["joint, punctuated"] = "punctuated", "strict.joint"
-
-    def means(without: str) -> np.ndarray:
-        some = [run for run in runs if run["without"] == without]
-        return np.mean([[figure(r[text], name) for text, name in rates.values()] for r in some], 0)
-
-    rows = [["without", "what it is", *rates]]
-    for name in dict.fromkeys([*ADDITIONS, *(run["without"] for run in runs if run["without"])]):
-        label = (name, ADDITIONS[name]) if name in ADDITIONS else ("six", name.replace("+", ", "))
-        rows.append([*label, *(f"{change:+z.1f}" for change in means(name) - means(""))])
-    return markdown(rows)
-
-
 def _percent(*figures: float | None) -> list[str]:
     return ["–" if x is None else f"{x:.0f}" for x in figures]
 
@@ -142,14 +92,3 @@ def meetings() -> str:
             ]
         )
     return markdown(rows)
-
-
-def starting_from() -> str:
-    found = _json("bundled", "card.json")["starting_from"]
-    names = {
-        "baseline": "never split",
-        "nothing": "`--model 2`, from nothing",
-        "bundled": "`--init bundled`",
-    }
-    rows = [[label, *cells([found[name]])[:3]] for name, label in names.items()]
-    return markdown([["MRDA test set", *list(COLUMNS.values())[:3]], *rows])

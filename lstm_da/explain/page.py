@@ -24,9 +24,9 @@ SETTLED = {
 }
 
 LOOK_FOR = {
-    BOUNDARY: "Read from the {side}, it {moves} along each segment, and goes back at a boundary.",
-    QUESTION: "It is {level} during a question than elsewhere.",
-    FILLER: "It is {level} at “uh” and “um” than at other words.",
+    BOUNDARY: "Read from the {side}, this unit {moves} along a segment, and then goes back.",
+    QUESTION: "This unit is {level} during a question than elsewhere.",
+    FILLER: "This unit is {level} at “uh” and “um” than at other words.",
 }
 
 

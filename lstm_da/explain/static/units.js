@@ -41,7 +41,7 @@ function show(changes) {
   const offer = data.offered.find((its) => CONTROLS.every((name) => its[name] === view[name]));
   byId("offered").value = data.offered.indexOf(offer);
   byId("tip").textContent = offer
-    ? `Look at the colours. ${offer.tip} (Correlation on the practice corpus: ${decimal(offer.correlation)}.)`
+    ? `${offer.tip} (Correlation on the practice corpus: ${decimal(offer.correlation)}.)`
     : "Most units follow nothing that is easy to name. Look for words at which this one jumps.";
   colourWords();
   if (hasGates) drawStep();

@@ -1,7 +1,7 @@
 """The bundled model: Model 3 with additions that the paper does not have.
 
-Read in this order: network, spans, echoes, decoding, training. docs/model-card.md gives the
-worth of each addition. This file puts them together, as a model like any other, with its recipe.
+Read in this order: network, spans, echoes, decoding, training. This file puts them together, as
+a model like any other, with its recipe.
 """
 
 from lstm_da.models.best.network import (
