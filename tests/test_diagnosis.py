@@ -104,8 +104,8 @@ def test_a_mistake_gets_its_name_whatever_the_seed(outcome):
 
 
 def test_a_mistake_that_an_edit_would_mend_is_shown_on_its_line():
-    advice = verdict_on("packed_backward: dU += => dU -=").advice
-    assert "`dU -= h_before.mT @ dhU`" in advice and "+=" not in advice
+    advice = verdict_on("packed_backward: dh_before + dhU => dh_before - dhU").advice
+    assert "`dh[:, :B] = dh_before - dhU @ U.mT`" in advice and "+ dhU" not in advice
 
 
 def test_the_mistake_of_a_column_vector_gets_no_false_comfort():

@@ -86,8 +86,8 @@ def test_a_class_of_mixed_submissions(cli, tmp_path):
     status, out, err = cli("grade", tmp_path / "export", "--out", tmp_path / "marks.csv")
     rows = rows_in((tmp_path / "marks.csv").read_text(encoding="utf-8"))
     assert status == 0
-    assert "Found 33 students. Layout: a folder for each student." in err
-    assert len(rows) == len(students) == 33
+    assert "Found 35 students. Layout: a folder for each student." in err
+    assert len(rows) == len(students) == 35
     for student, (_, _, marks) in students.items():
         row = rows["'=1+1" if student == "=1+1" else student]
         assert {name: row[name] for name in EXERCISES if row[name] != "not attempted"} == {

@@ -30,8 +30,8 @@ def read_exercises(path: Path) -> dict[str, Exercise]:
             exec(compile(source, str(path), "exec"), namespace)
             made = [value for value in namespace.values() if isinstance(value, Exercise)]
             found = {e.name: e for e in made if EXERCISES.get(e.name) is not e}
-            for exercise in found.values():
-                _try_out(exercise)
+            for name in sorted(found.keys() - TAKEN):
+                _try_out(found[name])
     except SyntaxError as error:
         raise UserError(f"{path}, line {error.lineno}: {error.msg}") from None
     except Exception as error:

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from lstm_da.course.drawing import BACKWARD, INK, arrow, box, canvas, label, operator
+from lstm_da.course.drawing import BACKWARD, INK, Point, arrow, box, canvas, label, operator
 from lstm_da.models.sharing import SHARING
 from lstm_da.nn.packing import plan_packing
 from lstm_da.views.colours import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, TEAL, YELLOW, colour_of
 
 FILLS = [colour.background for colour in (BLUE, ORANGE, GREEN, PURPLE, RED, TEAL, YELLOW)]
 # The step of lesson 3 that finds each gradient, its name, where that stands, and its arrow.
-CELL_GRADIENTS = [
+CELL_GRADIENTS: list[tuple[int, str, Point, list[Point]]] = [
     (0, "dh", (10.1, 1.62), [(10.6, 1.35), (9.45, 1.35), (9.45, 2.05)]),
     (0, "dc", (10.1, 5.12), [(10.6, 4.85), (9.4, 4.85)]),
     (1, "do", (8.5, 2.9), [(8.95, 2.6), (8.05, 2.6)]),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,6 +59,6 @@ def _edited(answer: Function, edits: tuple[str, ...]) -> Function:
         if old not in body:
             raise LookupError(f"our {answer.__name__} does not contain {old!r}")
         body = body.replace(old, new.removeprefix(" "))
-    names = {"np": np, "sigmoid": sigmoid, "softmax": softmax} | answer.__globals__
+    names: dict[str, Any] = {"np": np, "sigmoid": sigmoid, "softmax": softmax} | answer.__globals__
     exec(signature + colon + body, names)
     return names[answer.__name__]

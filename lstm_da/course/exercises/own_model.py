@@ -53,7 +53,7 @@ def _forward_inputs(rng: Rng, size: int) -> tuple[Any, ...]:
 
 def run_and_go_back(function: Function, step: Function, *inputs: Any) -> dict[str, Any]:
     """Run a forward loop, and then every `backward` on its tape."""
-    given = []  # each state that the step was given, with a copy of what it held then
+    given: list[Any] = []  # each state that the step was given, with a copy of what it held then
 
     def watched(xW: ndarray, hU: ndarray, *states: ndarray) -> tuple[Any, ...]:
         given.extend((state, np.copy(state)) for state in states)

@@ -83,7 +83,7 @@ def without_notices(lines: list[Row], layout: Layout) -> tuple[list[Row], list[s
     others: list[Row] = []
     notices = []
     for line in lines:
-        is_notice = not line.speaker and layout.notice.fullmatch(line.text)
+        is_notice = not line.speaker and bool(layout.notice.fullmatch(line.text))
         if is_notice and others and layout.by_tool and not line.opens:
             above = label_on(others[-1].text, layout)
             is_notice = above is None or bool(above.words)
