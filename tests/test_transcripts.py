@@ -112,6 +112,7 @@ def test_exported_files(name, encoding, turns_of):
         "so we went\nyeah\nand it rained\nuh-huh\nall day\nyeah\nand all night\nuh-huh\nso",
         "How was the trip\nOkay\nWe went by bus\nYeah\nIt was late\nOkay\nVery late\nYeah\nSo",
         "[door creaks]\n(in French) Hello.\n(softly) Hi.\nCome in.\nSit down.",
+        "My advice: Leave early.\nBuses are late.\nThe result: You wait.",
         "Well - I think so\nNo - not at all",
         "We went out.\nIt rained.\nResult: wet feet.\nNever again.",
     ],
@@ -297,6 +298,15 @@ EXPORTS = {
     "WebVTT as its specification allows": f"{VTT}STYLE\n::cue {{}}\n\n{TIME}<v\tAnn Roe>Is it "
     f"<ruby>late<rt>layt</rt></ruby>?\n\n{TIME}\nNOTE hm\n\n{TIME} \n<v Bo><em>No</em>.\n"
     f"{TIME}<v Ann Roe><lang en>Good.",
+    "a header whose fields are the speakers": "Ann Roe: driver\nBo: passenger\nDate: 3 May\n\n"
+    "Ann Roe: Is it late?\n\n## Later\n\nBo: No.\nAnn Roe: Good.",
+    "a pane from Teams with no blank lines": "AR\nAnn Roe\n0 minutes 1 second0:01\n"
+    "Ann Roe 0 minutes 1 second\nIs it late?\nB\nBo\n0 minutes 4 seconds0:04\n"
+    "Bo 0 minutes 4 seconds\nNo.\nAR\nAnn Roe\n1 minute1:00\nAnn Roe 1 minute\nGood.",
+    "times of day under the names": "Ann Roe\n9:02 AM\nIs it late?\n\nBo\n9:03 AM\nNo.\n\n"
+    "Ann Roe\n9:03 AM\nGood.",
+    "lines numbered on each page": "Page 1\n1 Ann Roe: Is it\n2 late?\n3\nPage 2\n1 Bo: No.\n"
+    "2 Ann Roe: Good.",
     "dashes": "Ann Roe - Is it late?\nBo - No.\nAnn Roe - Good.",
     "numbered lines": "1 Ann Roe: Is it\n2 late?\n3 Bo: No.\n4 Ann Roe: Good.",
     "captions with whole seconds and no blank lines": "1\n00:00:01 --> 00:00:02\n"
@@ -494,3 +504,19 @@ def test_where_the_rules_cannot_decide_the_user_is_asked(text, layout, turns, tu
 def test_a_table_without_a_header_is_not_tagged_as_speech(mark, turns_of):
     with pytest.raises(UserError, match="save it as CSV"):
         turns_of("x,is it late,ask\ny,no,answer".replace(",", mark))
+
+
+@pytest.mark.parametrize(
+    ("text", "last_turn"),
+    [
+        ("Ann  0:01\nWhen?\n\nBo  0:05\nLate.\nSundays 4:30", ("Bo", "Late. Sundays 4:30")),
+        (
+            "Ann: Well?\nBo: One piece of\nadvice: Run.\nNow.",
+            ("Bo", "One piece of advice: Run. Now."),
+        ),
+        ("1/2/25, 9:01 - Ann: Hi\n1/2/25, 9:02 - Bo: Get\nMilk: 2", ("Bo", "Get Milk: 2")),
+        ("0:00\nit leaves at 9:30\n0:07\nso run", ("", "it leaves at 9:30 so run")),
+    ],
+)
+def test_speech_that_looks_like_a_label_stays_speech(text, last_turn, turns_of):
+    assert turns_of(text)[-1] == last_turn

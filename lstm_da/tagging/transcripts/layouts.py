@@ -1,7 +1,6 @@
 """The layouts in which a text names its speakers, and the rules for finding a file's layout.
 
-The table itself is in known.toml. Each rule is one function here, and one sentence in
-docs/tagging.md.
+The table itself is in known.toml. docs/tagging.md states the rules.
 """
 
 import re
@@ -17,7 +16,7 @@ class Layout(NamedTuple):
     name: str
     example: str
     label: re.Pattern[str]  # a line that names a speaker
-    sign: re.Pattern[str]  # what the file must have somewhere
+    sign: str  # a pattern that only this tool's files have, if there is one
     notice: re.Pattern[str]  # a line that the tool itself wrote
     by_tool: bool  # whether a program labels every turn, so that nothing above the first is speech
     bare: bool  # whether nothing but its place shows that a name is a name
@@ -31,51 +30,70 @@ class Label(NamedTuple):
 
 
 Labels = dict[int, Label]  # by the place of the line
-NOTHING = "(?!)"
+NOTHING = "(?!)"  # a pattern that matches no text
+LONGEST_HEADER = 12  # lines
 LAYOUTS = {
     name: Layout(
         name,
         entry["example"],
         label=re.compile(expanded("${LEAD}" + entry.get("label", NOTHING))),
-        sign=re.compile(expanded(entry.get("sign", "")), re.MULTILINE),
+        sign=expanded(entry.get("sign", "")),
         notice=re.compile(expanded(f"$NOTICE|{entry.get('notice', NOTHING)}")),
-        by_tool="notice" in entry,
+        by_tool=entry.get("by_tool", False),
         bare=entry.get("bare", False),
     )
     for name, entry in KNOWN["layouts"].items()
 }
 
 
-def find_layout(lines: list[Row], source: str, written: list[Row]) -> Layout:
-    """Of the layouts that fit, the one that finds a speaker on the most lines.
+class Fit(NamedTuple):
+    layout: Layout
+    lines: list[Row]  # without the layout's notices
+    labels: Labels
 
-    `written` is the lines with their times, in which to look for a tool's sign.
+    @property
+    def first_line(self) -> Row:
+        return self.lines[min(self.labels)]
+
+
+def find_layout(lines: list[Row], source: str, written: list[Row]) -> Layout:
+    """Of the layouts that fit, a tool's that shows its sign, or else the one with the most labels.
+
+    `written` is the lines with their times, in which to look for a sign.
     """
     text = "\n".join(line.text for line in written)
-    fitting = []
+    fits = []
     for layout in LAYOUTS.values():
-        if layout.sign.search(text):
-            spoken, _ = without_notices(lines, layout)
-            labels = find_labels(spoken, layout)
-            if labels and (_frames if layout.bare else _fits)(spoken, labels):
-                fitting.append((layout, spoken, labels))
-    if not fitting:
+        if layout.sign and not re.search(layout.sign, text, re.MULTILINE):
+            continue
+        spoken, _ = without_notices(lines, layout)
+        labels = find_labels(spoken, layout)
+        if labels and (_bare_names_fit if layout.bare else _labels_fit)(spoken, labels):
+            if layout.sign:
+                return layout
+            fits.append(Fit(layout, spoken, labels))
+    if not fits:
         return LAYOUTS["none"]
 
-    most = max(len(labels) for _, _, labels in fitting)
-    (layout, spoken, labels), *tied = (fit for fit in fitting if len(fit[2]) == most)
-    first = spoken[min(labels)]
-    rivals = [
-        other.name for other, its, found in tied if not other.bare and its[min(found)] != first
-    ]
-    if layout.bare and not _recurring(labels) and not _in_paragraphs(spoken):
-        rivals.append("none")
-    if rivals:
+    best = max(fits, key=lambda fit: len(fit.labels))  # of equals, the earliest in the table
+    if rival := _rival(best, fits):
+        name = best.labels[min(best.labels)].name
         raise UserError(
-            f"{source}, line {first.line}: cannot tell whether {labels[min(labels)].name!r} is a "
-            f"speaker; if so give --layout {layout.name}, and if not --layout {rivals[0]}"
+            f"{source}, line {best.first_line.line}: cannot tell whether {name!r} is a speaker; "
+            f"if so give --layout {best.layout.name}, and if not --layout {rival}"
         )
-    return layout
+    return best.layout
+
+
+def _rival(best: Fit, fits: list[Fit]) -> str | None:
+    """Another layout that would read the file as well, and differently."""
+    if best.layout.bare and not _recurring(best.labels) and not _in_paragraphs(best.lines):
+        return "none"  # its names could as well be short answers
+    for other in fits:
+        as_many = len(other.labels) == len(best.labels)
+        if as_many and not other.layout.bare and other.first_line != best.first_line:
+            return other.layout.name
+    return None
 
 
 def without_notices(lines: list[Row], layout: Layout) -> tuple[list[Row], list[str]]:
@@ -99,15 +117,16 @@ def find_labels(lines: list[Row], layout: Layout) -> Labels:
     found = {i: label for i, line in enumerate(lines) if (label := label_on(line.text, layout))}
     if layout.name == "above":
         found = {i: label for i, label in found.items() if _stands_as_a_name(lines, i)}
-    found = _without_first_words(found, layout)
-    recurring = _recurring(found)
-    once = [i for i, label in found.items() if label.name not in recurring]
+    phrases = {i for i in _once(found) if is_phrase(found[i].name)}
+    found = _without_first_words({i: found[i] for i in found if i not in phrases}, layout)
 
-    speech = {i for i in once if is_phrase(found[i].name)}
+    once, speech = _once(found), set[int]()
     if layout.name == "brackets":
         speech |= {i for i in once if _is_aside(found[i])}
     if layout.name == "above":
         speech |= {i for i in once if _is_short_answer(lines, i, found[i])}
+    if layout.name == "teams" and _in_paragraphs(lines):
+        speech |= {i for i in once if not lines[i].opens and not found[i].words}  # "Sundays 4:30"
     if layout.name == "colon":
         speech |= _inside_sentences(lines, found, once)
     return {i: label for i, label in found.items() if i not in speech}
@@ -138,31 +157,43 @@ def _without_first_words(found: Labels, layout: Layout) -> Labels:
 
 
 def _inside_sentences(lines: list[Row], found: Labels, once: list[int]) -> set[int]:
-    """Labels such as that of "Remember: be early".
-
-    A small letter follows, where the file's other turns begin with capitals. But if every line has
-    a label, and all in one style, they are all speakers.
-    """
-    said = [found[i].words if i in found else line.text for i, line in enumerate(lines)]
-    starts = [said[i] for i in found] if len(found) > 1 else said
-    small = {i for i in once if said[i][:1].islower()}
-    capitals = sum(text[:1].isupper() for text in starts)
-    others = sum(text[:1].islower() for text in starts) - len(small)
-    styles = {_style(label) for i, label in found.items() if i not in small}
-    if capitals <= others:
-        return set()
+    """Labels that are the first words of a sentence, as in "Remember: be early"."""
+    small = _before_a_small_letter(lines, found, once)
     if all(i in found for i in range(min(found, default=0), len(lines))):
-        return {i for i in small if all(_style(found[i]) < style for style in styles)}
-    return small
+        # Every line has a label, so one is speech only if it lacks the others' capitals or bold.
+        others = [label for i, label in found.items() if i not in small]
+        if others and all(map(_stands_out, others)):
+            return {i for i in small if not _stands_out(found[i])}
+        return set()
+
+    run_on = {i for i in once if found[i].name.islower() and _runs_on(lines, i)}
+    as_sentences = {i for i in once if re.fullmatch(r"[A-Z][^(]* [a-z]+", found[i].name)}
+    return small | run_on | (set() if _recurring(found) else as_sentences)
 
 
-def _style(label: Label) -> tuple[bool, bool]:
-    return label.name.isupper(), label.bold
+def _before_a_small_letter(lines: list[Row], found: Labels, once: list[int]) -> set[int]:
+    """It counts only where most of the other turns begin with a capital."""
+    said = [found[i].words if i in found else line.text for i, line in enumerate(lines)]
+    small = {i for i in once if said[i][:1].islower()}
+    others = [said[i] for i in (found if len(found) > 1 else range(len(lines))) if i not in small]
+    capitals = sum(text[:1].isupper() for text in others)
+    return small if capitals > sum(text[:1].islower() for text in others) else set()
+
+
+def _stands_out(label: Label) -> bool:
+    return label.name.isupper() or label.bold
+
+
+def _runs_on(lines: list[Row], i: int) -> bool:
+    """Whether this line finishes a sentence that the line above began."""
+    ends = [bool(re.search(PATTERN["ENDED"], line.text)) for line in lines[max(0, i - 1) : i + 1]]
+    return not lines[i].opens and ends == [False, True]
 
 
 def _is_aside(label: Label) -> bool:
-    """Words in brackets with no capital and no digit: "(softly) Hello"."""
-    return not any(letter.isupper() or letter.isdigit() for letter in label.name)
+    """Words in brackets that say how a thing is said: "(in French)", "(STAMMERING)"."""
+    is_small = label.name[0].islower() and not any(map(str.isdigit, label.name))
+    return is_small or label.name.endswith(("ING", "LY"))
 
 
 def _stands_as_a_name(lines: list[Row], i: int) -> bool:
@@ -179,7 +210,8 @@ def _is_short_answer(lines: list[Row], i: int, label: Label) -> bool:
 
 def _in_paragraphs(lines: list[Row]) -> bool:
     """Whether the file has several paragraphs, and some have several lines."""
-    return len({line.opens for line in lines[1:]}) == 2
+    opens = [line.opens for line in lines[1:]]
+    return any(opens) and not all(opens)
 
 
 def _recurring(labels: Labels) -> set[str]:
@@ -187,7 +219,12 @@ def _recurring(labels: Labels) -> set[str]:
     return {name for name, count in uses.items() if count > 1}
 
 
-def _fits(lines: list[Row], labels: Labels) -> bool:
+def _once(labels: Labels) -> list[int]:
+    recurring = _recurring(labels)
+    return [i for i, label in labels.items() if label.name not in recurring]
+
+
+def _labels_fit(lines: list[Row], labels: Labels) -> bool:
     """Whether these labels are the file's own, and not chance likenesses in its speech."""
     first, names = min(labels), [label.name for label in labels.values()]
     if len(labels) == 1 and is_phrase(names[0], least=3):  # "Meet me at 10:30"
@@ -198,7 +235,7 @@ def _fits(lines: list[Row], labels: Labels) -> bool:
     return at_top or on_half or len(_recurring(labels)) > 1 or in_capitals
 
 
-def _frames(lines: list[Row], labels: Labels) -> bool:
+def _bare_names_fit(lines: list[Row], labels: Labels) -> bool:
     """Bare names must be two at least, start the file, and then recur or start every turn."""
     first, names = min(labels), {label.name for label in labels.values()}
     at_top = first == 0 or (lines[first].opens and _only_titles_above(lines, first))
@@ -210,4 +247,6 @@ def _frames(lines: list[Row], labels: Labels) -> bool:
 
 
 def _only_titles_above(lines: list[Row], first: int) -> bool:
-    return first < 12 and not any(re.search(PATTERN["ENDED"], line.text) for line in lines[:first])
+    return first <= LONGEST_HEADER and not any(
+        re.search(PATTERN["ENDED"], line.text) for line in lines[:first]
+    )

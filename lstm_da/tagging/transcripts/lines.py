@@ -6,7 +6,6 @@ from collections import Counter
 from lstm_da.errors import UserError
 from lstm_da.tagging.transcripts.layouts import (
     LAYOUTS,
-    Label,
     Labels,
     Layout,
     find_labels,
@@ -27,7 +26,7 @@ def read_typed(text: str, source: str, chosen: str | None) -> Reading:
 
     labels = find_labels(spoken, layout)
     start = _end_of_header(spoken, labels, layout, source, bool(chosen))
-    unsaid = set(range(start)) | _names_repeated(spoken, labels)
+    unsaid = set(range(start)) | _names_repeated(spoken, labels) | _headings(spoken, labels)
     rows = _with_speakers(spoken, labels, unsaid, cues=False)
     if layout.name == "meet":  # its Markdown has a backslash before some marks
         rows = [row._replace(text=re.sub(r"\\([^\w\s])", r"\1", row.text)) for row in rows]
@@ -55,11 +54,17 @@ def _lines_of(text: str) -> list[Row]:
 
 
 def _without_numbers(lines: list[Row]) -> list[Row]:
-    """Lines that are numbered 1, 2, 3 and so on, to the end, lose their numbers."""
-    numbered = (re.match(rf"{n}[.)]?\s", line.text) for n, line in enumerate(lines, start=1))
-    if len(lines) < 2 or not all(numbered):
-        return lines
-    return [line._replace(text=line.text.split(maxsplit=1)[1]) for line in lines]
+    """Lines that are numbered 1, 2, 3 to the end, or afresh on each page, lose their numbers."""
+    kept, count = [], 0
+    for line in lines:
+        if re.fullmatch(r"(?i)page \d+", line.text):
+            continue
+        match = re.match(r"(\d{1,6})[.)]?(?:\s|$)", line.text)
+        if not match or int(match[1]) not in (1, count + 1):
+            return lines
+        count = int(match[1])
+        kept.append(line._replace(text=line.text[match.end() :]))
+    return [line for line in kept if line.text] if count > 1 else lines
 
 
 def _end_of_header(
@@ -71,8 +76,9 @@ def _end_of_header(
     if (heading := _transcript_heading(lines, labels)) is not None:
         return heading + 1
     uses = Counter(label.name for label in labels.values())
-    first = next((i for i in labels if not _is_field(lines[i], labels[i], uses)), min(labels))
-    if chosen:
+    fields = _fields(lines, labels, uses)
+    first = next((i for i in labels if i not in fields), min(labels))
+    if chosen:  # as the message below promises
         return first
 
     for i, line in enumerate(lines[:first]):
@@ -91,8 +97,8 @@ def _transcript_heading(lines: list[Row], labels: Labels) -> int | None:
     """A heading such as "## Transcript" ends the show notes, unless a dialog has begun above it."""
     heard: set[str] = set()
     for i, line in enumerate(lines[: max(labels)]):
-        is_marked = line.text.isupper() or not line.text.isalpha()
-        if is_marked and re.fullmatch(PATTERN["HEADING"], line.text):
+        under_a_name = i - 1 in labels and not labels[i - 1].words
+        if not under_a_name and re.fullmatch(PATTERN["HEADING"], line.text):
             return i
         if i in labels and labels[i].name in heard:
             return None
@@ -101,10 +107,21 @@ def _transcript_heading(lines: list[Row], labels: Labels) -> int | None:
     return None
 
 
-def _is_field(line: Row, label: Label, uses: Counter[str]) -> bool:
-    """It comes once, and is a word such as Date, or it introduces a speaker: "Host: Ann Roe"."""
-    introduces = label.words in uses and label.words != label.name
-    return uses[label.name] == 1 and (introduces or bool(re.match(PATTERN["FIELD"], line.text)))
+def _fields(lines: list[Row], labels: Labels, uses: Counter[str]) -> set[int]:
+    """The labels that belong to a header, if they stand above the first speaker.
+
+    These come once, and are a word such as Date, or introduce a speaker: "Host: Ann Roe". A first
+    paragraph that has a word such as Date, and ends no sentence, is all fields.
+    """
+    once = [i for i, label in labels.items() if uses[label.name] == 1]
+    named = {i for i in once if re.match(PATTERN["FIELD"], lines[i].text)}
+    introducing = {i for i in once if labels[i].words in uses.keys() - {labels[i].name}}
+
+    second_paragraph = next((i for i in range(min(labels) + 1, len(lines)) if lines[i].opens), 0)
+    paragraph = set(range(second_paragraph))
+    if paragraph & named and not any(re.search(PATTERN["ENDED"], lines[i].text) for i in paragraph):
+        return paragraph | named | introducing
+    return named | introducing
 
 
 def _is_title(line: Row, layout: Layout) -> bool:
@@ -113,6 +130,12 @@ def _is_title(line: Row, layout: Layout) -> bool:
         return False
     is_short = len(line.text.split()) <= LONGEST_TITLE
     return layout.by_tool or (is_short and not line.text[0].islower())
+
+
+def _headings(lines: list[Row], labels: Labels) -> set[int]:
+    """Among named turns, a Markdown heading is not speech."""
+    found = {i for i, line in enumerate(lines) if re.match("#+ ", line.text)}
+    return found - labels.keys() if labels else set()
 
 
 def _names_repeated(lines: list[Row], labels: Labels) -> set[int]:
@@ -134,14 +157,17 @@ def _with_speakers(lines: list[Row], labels: Labels, unsaid: set[int], cues: boo
     line is a turn.
     """
     joined = bool(labels) or any(line.times[0] is not None for line in lines)
-    rows, speaker, turn = [], "", 0
-    times = above = Row("").times
+    # What marks a new speaker who has no name. Among named turns, a dash only begins a list.
+    someone_else = PATTERN["BULLET"] if cues or not labels else ">>+ ?"
+    rows: list[Row] = []
+    speaker, turn = "", 0
+    times = Row("").times
     for i, line in enumerate(lines):
         if i in unsaid:
             continue
         text = line.text
-        if line.times != above:
-            times = above = line.times
+        if not rows or line.times != lines[i - 1].times:  # a stamp stood above this line
+            times = line.times
         if i in labels:
             speaker, stamp, text, _ = labels[i]
             if not cues:
@@ -149,8 +175,8 @@ def _with_speakers(lines: list[Row], labels: Labels, unsaid: set[int], cues: boo
                 times = seconds(stamp) if stamp else times
         elif line.speaker:
             speaker = line.speaker
-        elif mark := re.match(PATTERN["BULLET"] if cues or not labels else ">>+ ?", text):
-            text, speaker, turn = text[mark.end() :], "", i  # someone else, who is not named
+        elif mark := re.match(someone_else, text):
+            text, speaker, turn = text[mark.end() :], "", i
         rows.append(Row(text, speaker, times, line.opens or not cues, turn if joined else i))
     return rows
 

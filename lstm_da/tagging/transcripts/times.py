@@ -6,7 +6,7 @@ from lstm_da.tagging.transcripts.rows import PATTERN, Row, seconds
 
 STAMPED = re.compile(PATTERN["STAMPED"])
 PLAIN = re.compile(r"\d\d?:\d\d(?: ?[AaPp]\.?[Mm]\.?)?")  # as somebody might say it: 10:30
-NAME_AND_PLAIN = re.compile(r"[^:]*(?<![\d:])(\d\d?:\d\d)")
+NAME_AND_PLAIN = re.compile(r"[^:]+ (\d\d?:\d\d)")
 
 
 def without_stamps(lines: list[Row]) -> list[Row]:
@@ -15,12 +15,17 @@ def without_stamps(lines: list[Row]) -> list[Row]:
     A stamp opens a paragraph, unless it stands under the name that does.
     """
     matches = [STAMPED.match(line.text) for line in lines]
-    plain_counts = _plain_times_are_stamps(lines, matches)
+    plain_are_stamps = _plain_times_are_stamps(matches)
+    names = [NAME_AND_PLAIN.fullmatch(line.text) for line in lines]
+    names_have_stamps = any(name and re.match("0?0:", name[1]) for name in names)
+
     result: list[Row] = []
     times, opens = Row("").times, False
-    for above, line, match in zip([Row("", opens=False), *lines], lines, matches, strict=False):
-        if match and _is_stamp(match, above, plain_counts):
-            times, opens = seconds(match["stamp"]), not above.opens
+    for i, (line, match) in enumerate(zip(lines, matches, strict=True)):
+        # Where names have plain stamps, a later one in the same turn stands alone.
+        plain_counts = plain_are_stamps or (names_have_stamps and not names[i - 1])
+        if match and _is_stamp(match, plain_counts):
+            times, opens = seconds(match["stamp"]), i == 0 or not lines[i - 1].opens
             line = line._replace(text=match["words"])
         opens = opens or line.opens
         if line.text:
@@ -29,15 +34,12 @@ def without_stamps(lines: list[Row]) -> list[Row]:
     return result
 
 
-def _is_stamp(match: re.Match[str], above: Row, plain_counts: bool) -> bool:
+def _is_stamp(match: re.Match[str], plain_counts: bool) -> bool:
     if re.search(PATTERN["DATE"], match["stamp"]) and match["words"]:
         return False  # in a chat log it is part of the label
     if re.search(r"(hour|minute|second)s?,? \d+:", match["stamp"]):
         return False  # Teams writes the two with no space between: "3 seconds0:03"
-    if PLAIN.fullmatch(match["stamp"]):
-        under_a_name = NAME_AND_PLAIN.fullmatch(above.text) and not STAMPED.match(above.text)
-        return plain_counts and not under_a_name
-    return True
+    return plain_counts or not PLAIN.fullmatch(match["stamp"])
 
 
 def without_leading_stamp(text: str, or_else: str) -> tuple[str, str]:
@@ -48,10 +50,10 @@ def without_leading_stamp(text: str, or_else: str) -> tuple[str, str]:
     return or_else, text
 
 
-def _plain_times_are_stamps(lines: list[Row], matches: list[re.Match[str] | None]) -> bool:
-    """They are if one is under a minute, or if they stand on half the lines, three at least."""
-    plain = [match["stamp"] for match in matches if match and PLAIN.fullmatch(match["stamp"])]
-    beside_names = [m[1] for line in lines if (m := NAME_AND_PLAIN.fullmatch(line.text))]
-    starts_at_zero = any(re.match("0?0:", time) for time in plain + beside_names)
-    regular = len(plain) >= 3 and 2 * len(plain) >= len(lines) and bool(matches[0])
-    return starts_at_zero or regular
+def _plain_times_are_stamps(matches: list[re.Match[str] | None]) -> bool:
+    """Yes if one is under a minute, two stand alone with AM or PM, or half the lines have one."""
+    plain = [match for match in matches if match and PLAIN.fullmatch(match["stamp"])]
+    starts_at_zero = any(re.match("0?0:", match["stamp"]) for match in plain)
+    of_day = [match for match in plain if "m" in match["stamp"].lower() and not match["words"]]
+    regular = len(plain) >= 3 and 2 * len(plain) >= len(matches) and bool(matches[0])
+    return starts_at_zero or len(of_day) >= 2 or regular
