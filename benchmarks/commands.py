@@ -29,7 +29,7 @@ COMMANDS = {
     "`explain`, 30 words in turns of 10": "explain turns.txt --out turns.html",
     "`explain`, one turn of 30 words": "explain turn.txt --out turn.html",
     "`corpus`, 6 calls": "corpus calls",
-    "`train`, 2 calls": "train --corpus calls --out model.npz",
+    "`train`, 2 calls": "train --model 2 --corpus calls --out model.npz",
     "`compare --seeds 1`, 2 calls": "compare --corpus calls --seeds 1",
     "`evaluate`, 2 calls": "evaluate --corpus calls",
     "`score`, 2 calls": "score calls/test.csv calls/test.csv",
