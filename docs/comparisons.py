@@ -72,7 +72,7 @@ def cascade() -> str:
     for label, (a, b) in pairs.items():
         gaps = [difference(its[a], its[b], JOINT) if a in its else None for its in (quick, paper)]
         rows.append([label, *map(_shown, gaps)])
-    return _with_commands(rows, "two_factors")
+    return _with_commands(rows, "history", "two_factors")
 
 
 def twice() -> str:
@@ -95,23 +95,26 @@ def twice() -> str:
     return _with_commands(rows, "practice", *(f"twice/{name}" for name in folders))
 
 
-def histories() -> str:
-    runs = by_model_and_history(for_verdicts(recorded("history"))["runs"])
-    rows = [["accuracy at history", *map(str, runs["1"])]]
-    for model in "123":
-        means = (mean_and_spread(its, "accuracy")[0] for its in runs[model].values())
-        rows.append([title(model), *(f"{mean:.1f}" for mean in means)])
-    return _with_commands(rows, "history")
-
-
-def balances() -> str:
-    folders = {"0.1": "balance/0.1", "1": "quick", "means": "balance/means"}
+def controls() -> str:
+    """The two main gaps at 100 conversations, with the loser given another length of training."""
+    quick = systems("quick")
+    shorter, longer = systems("controls/shorter")["1"], systems("controls/longer")["single-step"]
     rows = [
-        (f"{title(model)}, balance {balance}", systems(folder)[model])
-        for model in "23"
-        for balance, folder in folders.items()
+        ["difference", "loser at 7 epochs", "at another length"],
+        ["accuracy, Model 2 − Model 1"],
+        ["joint error, Model 1 − single step"],
     ]
-    return _strict(rows, "balance/0.1", "balance/means")
+    rows[1] += [_shown(difference(quick["2"], runs, "accuracy")) for runs in (quick["1"], shorter)]
+    rows[2] += [_shown(difference(quick["1"], r, JOINT)) for r in (quick["single-step"], longer)]
+    return _with_commands(rows, "controls/shorter", "controls/longer")
+
+
+def four_taggers() -> str:
+    rates = {rate: systems(f"four_taggers/{rate}") for rate in ("0.003", "0.01")}
+    rows = [["segmentation error", *(f"rate {rate}" for rate in rates)]]
+    for name in rates["0.01"]:
+        rows.append([name, *(cells(runs[name])[1] for runs in rates.values())])
+    return _with_commands(rows, "four_taggers/0.01")
 
 
 def texts() -> str:
@@ -140,7 +143,7 @@ def _shown(gap: Difference | None) -> str:
 
 
 def _with_commands(table: Table, *folders: str) -> str:
-    """Of the commands that wrote to a folder, the last that was for all its models."""
+    """Of the commands that wrote to a folder, the last that was for all its models, if any was."""
     commands = []
     for folder in folders:
         its = recorded(folder)["commands"]
