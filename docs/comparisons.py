@@ -72,7 +72,7 @@ def cascade() -> str:
     for label, (a, b) in pairs.items():
         gaps = [difference(its[a], its[b], JOINT) if a in its else None for its in (quick, paper)]
         rows.append([label, *map(_shown, gaps)])
-    return _with_commands(rows, "history", "two_factors")
+    return _with_commands(rows, "quick", "history", "two_factors")
 
 
 def twice() -> str:
@@ -143,9 +143,11 @@ def _shown(gap: Difference | None) -> str:
 
 
 def _with_commands(table: Table, *folders: str) -> str:
-    """Of the commands that wrote to a folder, the last that was for all its models, if any was."""
+    """The last command of each folder. For the paper's size, the one that makes all its runs."""
     commands = []
     for folder in folders:
         its = recorded(folder)["commands"]
-        commands.append(([command for command in its if "--models" not in command] or its)[-1])
+        if folder == "paper":
+            its = [command for command in its if "--models" not in command]
+        commands.append(its[-1])
     return "\n".join([markdown(table), "", "```sh", *commands, "```"])
