@@ -116,7 +116,7 @@ def find_labels(lines: list[Row], layout: Layout) -> Labels:
     """The lines that name a speaker. A name that comes twice always does."""
     found = {i: label for i, line in enumerate(lines) if (label := label_on(line.text, layout))}
     if layout.name == "above":
-        found = {i: label for i, label in found.items() if _stands_as_a_name(lines, i)}
+        found = _standing_as_names(lines, found)
     phrases = {i for i in _once(found) if is_phrase(found[i].name)}
     found = _without_first_words({i: found[i] for i in found if i not in phrases}, layout)
 
@@ -124,7 +124,7 @@ def find_labels(lines: list[Row], layout: Layout) -> Labels:
     if layout.name == "brackets":
         speech |= {i for i in once if _is_aside(found[i])}
     if layout.name == "above":
-        speech |= {i for i in once if _is_short_answer(lines, i, found[i])}
+        speech |= _short_answers(lines, found, once)
     if layout.name == "teams" and _in_paragraphs(lines):
         speech |= {i for i in once if not lines[i].opens and not found[i].words}  # "Sundays 4:30"
     if layout.name == "colon":
@@ -196,16 +196,25 @@ def _is_aside(label: Label) -> bool:
     return is_small or label.name.endswith(("ING", "LY"))
 
 
-def _stands_as_a_name(lines: list[Row], i: int) -> bool:
+def _standing_as_names(lines: list[Row], found: Labels) -> Labels:
     """A name above its words begins a paragraph, if the file has any, and has a line below it."""
-    return i + 1 < len(lines) and (lines[i].opens or not any(line.opens for line in lines[1:]))
+    one_paragraph = not any(line.opens for line in lines[1:])
+    return {
+        i: label
+        for i, label in found.items()
+        if i + 1 < len(lines) and (lines[i].opens or one_paragraph)
+    }
 
 
-def _is_short_answer(lines: list[Row], i: int, label: Label) -> bool:
-    """A line such as "Okay", or one in small letters, unless a paragraph goes on under it."""
-    heads_a_paragraph = lines[i].opens and not lines[i + 1].opens and _in_paragraphs(lines)
-    capitalised = all(not word[0].islower() for word in label.name.split())
-    return not heads_a_paragraph and (label.name in OPENERS or not capitalised)
+def _short_answers(lines: list[Row], found: Labels, once: list[int]) -> set[int]:
+    """Lines such as "Okay", or in small letters, unless a paragraph goes on under them."""
+    in_paragraphs, answers = _in_paragraphs(lines), set()
+    for i in once:
+        heads_a_paragraph = in_paragraphs and lines[i].opens and not lines[i + 1].opens
+        capitalised = all(not word[0].islower() for word in found[i].name.split())
+        if not heads_a_paragraph and (found[i].name in OPENERS or not capitalised):
+            answers.add(i)
+    return answers
 
 
 def _in_paragraphs(lines: list[Row]) -> bool:

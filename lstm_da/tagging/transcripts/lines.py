@@ -115,7 +115,7 @@ def _fields(lines: list[Row], labels: Labels, uses: Counter[str]) -> set[int]:
     """
     once = [i for i, label in labels.items() if uses[label.name] == 1]
     named = {i for i in once if re.match(PATTERN["FIELD"], lines[i].text)}
-    introducing = {i for i in once if labels[i].words in uses.keys() - {labels[i].name}}
+    introducing = {i for i in once if labels[i].words in uses and labels[i].words != labels[i].name}
 
     second_paragraph = next((i for i in range(min(labels) + 1, len(lines)) if lines[i].opens), 0)
     paragraph = set(range(second_paragraph))
