@@ -7,6 +7,8 @@ The names below are for using the product. The parts that it is built from are i
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.3.0"
+
 # Each name is imported when it is first used. So tagging does not wait for the plotting library,
 # and the command line can choose its BLAS threads before NumPy loads.
 _HOMES = {

@@ -1,5 +1,6 @@
-"""How a program stops with a message, and without a traceback."""
+"""Messages for the user: notes along the way, and errors without a traceback."""
 
+import re
 import signal
 import sys
 import traceback
@@ -9,6 +10,8 @@ from pathlib import Path
 from threading import current_thread, main_thread
 from typing import Any
 
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")  # a terminal would obey these
+
 
 class UserError(Exception):
     """Something that the user can mend. The message names the file, the line and the cause."""
@@ -16,6 +19,15 @@ class UserError(Exception):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback."""
         return [f"UserError: {self}"]
+
+
+def note(text: str) -> None:
+    """Print one line to standard error, which keeps it apart from the results."""
+    print(printable(text), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    return CONTROL.sub("\ufffd", text)
 
 
 @contextmanager

@@ -50,7 +50,9 @@ def test_each_part_imports_only_from_those_before_it():
     for file in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
         module = ".".join(file.relative_to(PACKAGE).with_suffix("").parts)
         text = file.read_text(encoding="utf-8")
-        assert not re.search(r"(?m)^ *(import lstm_da|from lstm_da import)", text), module
+        assert not re.search(
+            r"(?m)^ *(import lstm_da|from lstm_da import (?!__version__))", text
+        ), module
         for imported in re.findall(r"(?m)^ *from lstm_da\.([\w.]+) import", text):
             if place(imported) > place(module):
                 backwards.append((module, imported))

@@ -4,12 +4,12 @@ import io
 import os
 import signal
 import sys
-from argparse import Action, ArgumentParser
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import Any
 
+from lstm_da import __version__
 from lstm_da.errors import UserError, handling
 
 COMMANDS = {
@@ -63,7 +63,7 @@ def _run(argv: Sequence[str]) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
 
     parser = ArgumentParser("lstm-da", description="Cut speech into dialog acts, and label them.")
-    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version")
+    parser.add_argument("--version", action="version", version=f"lstm-da {__version__}")
     parsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, job in COMMANDS.items():
         command_parser = parsers.add_parser(name, help=job, description=job)
@@ -83,11 +83,3 @@ def _import_command(name: str) -> ModuleType:
     if pressed:
         raise KeyboardInterrupt
     return command
-
-
-class _PrintVersion(Action):
-    def __call__(self, parser: ArgumentParser, *ignored: Any, **named: Any) -> None:
-        from importlib.metadata import version  # slow, so only when asked for
-
-        print(f"lstm-da {version('lstm-da')}")
-        parser.exit()

@@ -1,7 +1,6 @@
 """The error analysis that `evaluate` and `score` share."""
 
 import io
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from lstm_da.cli.options import add_force
 from lstm_da.corpus.acts import names_for
 from lstm_da.corpus.spreadsheet import has_columns, write_table
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.experiments.analysis import Outcome, by_act
 from lstm_da.files import first_bytes, read_text, replacing, require_replaceable, write_editable
 from lstm_da.views.table import markdown
@@ -78,4 +77,4 @@ def _write_errors(path: Path, errors: list[Outcome], force: bool) -> None:
     write_table(text, [COLUMNS, *(error[:-1] for error in errors)])
     # The byte-order mark makes Excel read accents rightly.
     write_editable(path, text.getvalue().encode("utf-8-sig"), force)
-    print(f"{len(errors):,} wrong segments are in {path}", file=sys.stderr)
+    note(f"{len(errors):,} wrong segments are in {path}")

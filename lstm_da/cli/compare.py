@@ -1,13 +1,13 @@
 """`lstm-da compare`"""
 
 import shlex
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from lstm_da.cli import options
 from lstm_da.cli.options import HISTORY_HELP, at_least
 from lstm_da.corpus.sources import load_corpus
+from lstm_da.errors import note
 from lstm_da.experiments.grid import compare
 from lstm_da.experiments.statistics import on_split
 from lstm_da.experiments.tables import report
@@ -50,4 +50,4 @@ def run(arguments: Namespace) -> None:
     from lstm_da.experiments.plots import save_figures  # slow to import, so after the table
 
     save_figures(on_split(results, arguments.split), folder)
-    print(f"results.json and the figures are in {folder}", file=sys.stderr)
+    note(f"results.json and the figures are in {folder}")

@@ -1,7 +1,6 @@
 """`lstm-da evaluate`"""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 
 from lstm_da.cli import analysis
@@ -9,7 +8,7 @@ from lstm_da.cli.options import CORPUS_HELP, TEXT_HELP, add_weights
 from lstm_da.corpus.dialog import Conversation
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.tokens import TEXTS
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.experiments.analysis import outcomes
 from lstm_da.saving.fine_tuning import unseen
 from lstm_da.scoring import count_errors, scores
@@ -76,11 +75,10 @@ def _unseen(calls: list[Conversation], model: Model) -> list[Conversation]:
     if not fresh:
         raise UserError("the model was trained on all of these conversations; score it on others")
     if left_out := len(calls) - len(fresh):
-        print(f"Left out, as the model was trained on them: {left_out}", file=sys.stderr)
+        note(f"Left out, as the model was trained on them: {left_out}")
     if model.training.get("trained_on_others"):
-        print(
+        note(
             "These weights date from before 0.2.0, and do not list all that they were trained on. "
-            "Make sure that these conversations were not among it.",
-            file=sys.stderr,
+            "Make sure that these conversations were not among it."
         )
     return fresh

@@ -1,14 +1,13 @@
 """`lstm-da explain`"""
 
 import re
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from itertools import accumulate, takewhile
 from pathlib import Path
 
 from lstm_da.cli.options import add_layout, add_weights
 from lstm_da.corpus.tokens import words_or_symbol
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.explain.document import require_place_for_page
 from lstm_da.explain.explanation import MOST_WORDS
 from lstm_da.tagging.model import load
@@ -46,8 +45,8 @@ def run(arguments: Namespace) -> None:
     model = load(arguments.weights, model=arguments.model, cell=arguments.cell)
     model.explain(turns, name).save(arguments.out)
     if len(conversations) > 1 and not arguments.conversation:
-        print(f"This is {name!r}; --conversation chooses another.", file=sys.stderr)
-    print(f"Wrote {arguments.out}: open it in a browser.", file=sys.stderr)
+        note(f"This is {name!r}; --conversation chooses another.")
+    note(f"Wrote {arguments.out}: open it in a browser.")
 
 
 def _chosen(turns: list[tuple[str, str]], wanted: slice, file: str) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import TextIO
 
 from lstm_da.cli.options import add_force
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.files import read_text, require_replaceable, write_editable
 from lstm_da.grading import feedback
 from lstm_da.grading.export import File, list_files
@@ -29,7 +29,7 @@ from lstm_da.grading.scheme import Scheme, make_scheme, without_absent_exercises
 from lstm_da.grading.students import Class, find_students
 from lstm_da.grading.table import common_mistakes, is_marks_table, marks_table
 from lstm_da.grading.work import Work, read_work
-from lstm_da.views.table import markdown, printable
+from lstm_da.views.table import markdown
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -132,9 +132,9 @@ def _find_class(
     found = find_students(files, export.resolve().name, contents, arguments.site)
     known = sum(student.known for student in found.students)
     students = "1 student" if known == 1 else f"{known} students"
-    _note(f"Found {students}. Layout: {LAYOUTS[found.layout].title}.")
+    note(f"Found {students}. Layout: {LAYOUTS[found.layout].title}.")
     for file in found.left_out:
-        _note(f"{file.name!r}: nothing shows whose this is, so no notebook can import it")
+        note(f"{file.name!r}: nothing shows whose this is, so no notebook can import it")
     return found, works
 
 
@@ -148,9 +148,9 @@ def _fit_scheme(
     for student in found.students:
         handed_in = [works[upload.file] for upload in student.uploads if upload.file in works]
         had.append({name for work in filter(is_set, handed_in) for name in work.contains})
-    scheme, notes = without_absent_exercises(scheme, had)
-    for note in notes:
-        _note(note)
+    scheme, remarks = without_absent_exercises(scheme, had)
+    for remark in remarks:
+        note(remark)
     return scheme
 
 
@@ -201,8 +201,8 @@ def _save(path: Path, data: bytes, force: bool) -> list[str]:
 
 def _summarise(marks: Sequence[Marks], matches: Matches, scheme: Scheme, to: TextIO) -> None:
     for marked in marks:
-        for note in marked.notes:
-            _note(f"{marked.student.name!r}: {note}")
+        for remark in marked.notes:
+            note(f"{marked.student.name!r}: {remark}")
     print(f"Students marked: {sum(marked.student.known for marked in marks)}", file=to)
     # While any work has no sure owner, it may be that of someone on this list.
     heading = "Has no work under this name" if matches.notes else "Sent nothing"
@@ -212,7 +212,3 @@ def _summarise(marks: Sequence[Marks], matches: Matches, scheme: Scheme, to: Tex
         rows = [[str(n), str(scheme.exercises[e].lesson), e, what] for (e, what), n in mistakes]
         table = markdown([["students", "lesson", "exercise", "mistake"], *rows])
         print(f"\nThe most common mistakes:\n\n{table}", file=to)
-
-
-def _note(text: str) -> None:
-    print(printable(text), file=sys.stderr)

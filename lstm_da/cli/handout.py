@@ -1,10 +1,9 @@
 """`lstm-da handout`"""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.grading.handout import handout, wheel_name, write_new
 
 
@@ -24,12 +23,9 @@ def run(arguments: Namespace) -> None:
     kept = list(write_new(folder, handout(arguments.install)))
     print(f"The course is in {folder}.")
     for path in kept:
-        print(
-            f"{path}: left as it is, since it may hold work; move it for a new one", file=sys.stderr
-        )
+        note(f"{path}: left as it is, since it may hold work; move it for a new one")
     if not arguments.install:
-        print(
+        note(
             f"Where the package is missing, as on Colab, the notebooks need {wheel_name(None)} "
-            "beside them. To name a wheel or a git URL, give --install.",
-            file=sys.stderr,
+            "beside them. To name a wheel or a git URL, give --install."
         )

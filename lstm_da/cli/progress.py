@@ -1,7 +1,6 @@
 """`lstm-da progress`"""
 
 import io
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -10,10 +9,9 @@ from lstm_da.course.checking.verdict import NOT_ATTEMPTED, WORKED, Verdict, best
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.progress import Progress
 from lstm_da.course.saved import load_answers
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.grading.export import File
 from lstm_da.grading.work import read_work
-from lstm_da.views.table import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,15 +29,15 @@ def run(arguments: Namespace) -> None:
     print(Progress(list(verdicts.values())))
     for verdict in verdicts.values():
         if verdict.outcome.startswith("needs"):
-            _note(f"{verdict.exercise}: {verdict.advice} `grade` runs the whole notebook.")
+            note(f"{verdict.exercise}: {verdict.advice} `grade` runs the whole notebook.")
 
 
 def _verdicts_in(path: Path) -> list[Verdict]:
     notebook, contains, problem = read_work(File((path.name,), path), EXERCISES)
     if problem:
-        _note(f"{path.name} could not be read as a notebook: {problem}")
+        note(f"{path.name} could not be read as a notebook: {problem}")
     if notebook.worked:
-        _note(f"{path.name} is one of our worked solutions, which earn nothing")
+        note(f"{path.name} is one of our worked solutions, which earn nothing")
         return [Verdict(name, WORKED) for name in notebook.checked & EXERCISES.keys()]
     with redirect_stdout(io.StringIO()):  # a lesson's `yours` says whose answers it uses
         return [answer.verdict for answer in load_answers(notebook, contains, path.parent).values()]
@@ -52,7 +50,3 @@ def _with_notebooks(folder: Path) -> Path:
             return place
     cause = "holds no notebook (.ipynb)" if folder.is_dir() else "no such folder"
     raise UserError(f"{folder}: {cause}; give the folder that has your lessons")
-
-
-def _note(text: str) -> None:
-    print(printable(text), file=sys.stderr)

@@ -1,7 +1,6 @@
 """`lstm-da score`"""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 from itertools import zip_longest
 from pathlib import Path
@@ -9,10 +8,10 @@ from pathlib import Path
 from lstm_da.cli import analysis
 from lstm_da.corpus.dialog import Conversation, count_acts
 from lstm_da.corpus.labelled import line_of_word, read_labelled
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.experiments.analysis import Outcome, outcomes
 from lstm_da.scoring import Span, count_errors, never_split, scores
-from lstm_da.views.table import markdown, printable, strict_table
+from lstm_da.views.table import markdown, strict_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,10 +27,7 @@ def run(arguments: Namespace) -> None:
 
     acts = count_acts(references)
     if unknown := sorted(count_acts(predictions).keys() - acts):
-        print(
-            f"Predicted acts that the reference never uses: {printable(', '.join(unknown))}",
-            file=sys.stderr,
-        )
+        note(f"Predicted acts that the reference never uses: {', '.join(unknown)}")
 
     counts = []
     found: list[Outcome] = []

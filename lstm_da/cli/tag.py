@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from lstm_da.cli.options import add_force, add_layout, add_weights
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.files import read_text, require_replaceable, write_editable
 from lstm_da.tagging import streams
 from lstm_da.tagging.model import Model, load
@@ -71,7 +71,7 @@ def run(arguments: Namespace) -> None:
     # The byte-order mark makes Excel read accents rightly.
     data = text.getvalue().encode("utf-8-sig" if form == "csv" else "utf-8", "replace")
     write_editable(out, data, force=arguments.force or form == "html")
-    print(f"Wrote {out}", file=sys.stderr)
+    note(f"Wrote {out}")
 
 
 def _is_tagged(path: Path, form: str) -> bool:
@@ -127,7 +127,7 @@ def _in_folder(folder: Path, out: Path | None) -> list[Path]:
     if not paths:
         raise UserError(f"{folder}: its files are all tagged already; name one to tag it again")
     if others := [path.name for path in seen if path not in paths]:
-        print(f"{folder}: passed over {_listed(others)}", file=sys.stderr)
+        note(f"{folder}: passed over {_listed(others)}")
     return paths
 
 
@@ -142,8 +142,8 @@ def _read(paths: Sequence[Path], chosen_layout: str | None) -> Conversations:
     uses = Counter(name for found, _, _ in transcripts.values() for name in found)
     conversations = {}
     for path, (found, layout, left_out) in transcripts.items():
-        note = f"; left out {_listed(left_out)}" if left_out else ""
-        print(f"{path}: read as {layout}{note}", file=sys.stderr)
+        omitted = f"; left out {_listed(left_out)}" if left_out else ""
+        note(f"{path}: read as {layout}{omitted}")
         for name, turns in found.items():
             in_full = str(path) if name == path.stem else f"{path}: {name}"
             conversations[name if uses[name] == 1 else in_full] = turns
@@ -179,7 +179,7 @@ def _live(model: Model, segmented: bool) -> Iterator[Part]:
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     if sys.stdin.isatty():
-        print('Type a turn a line, such as "A: did you find it". Ctrl-D ends.', file=sys.stderr)
+        note('Type a turn a line, such as "A: did you find it". Ctrl-D ends.')
     turns, listener = follow_lines(sys.stdin), model.listen()
     if segmented:
         yield _whole(model, "conversation", [[Row(text, who)] for who, text in turns], True)

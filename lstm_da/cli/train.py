@@ -1,6 +1,5 @@
 """`lstm-da train`"""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from functools import partial
@@ -13,7 +12,7 @@ from lstm_da.cli.options import CELL, HISTORY_HELP, MODEL, at_least
 from lstm_da.corpus.dialog import Conversation, Corpus, count_acts
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.vocabulary import Vocabulary, build_vocabulary
-from lstm_da.errors import UserError, reporting_errors
+from lstm_da.errors import UserError, note, reporting_errors
 from lstm_da.experiments.tables import title
 from lstm_da.files import require_replaceable
 from lstm_da.models import best
@@ -105,7 +104,7 @@ def _recipe_and_design(arguments: Namespace, old: Model | None) -> tuple[Recipe,
     recipe = recipe._replace(**changes)  # a rate that was asked for is not lowered
     if not fine_tuning.same_kind(design, old.design):
         kind = f"{title(old.design.model.name)}, {old.design.cell.name}"
-        _note(f"{arguments.init} is another kind ({kind}): taking the parts that fit")
+        note(f"{arguments.init} is another kind ({kind}): taking the parts that fit")
     return recipe, design
 
 
@@ -139,7 +138,7 @@ def _with_every_act(corpus: Corpus, known: Sequence[str]) -> Corpus:
     changed = fine_tuning.with_every_act(corpus, known)
     for call in changed.train:
         if call not in corpus.train:
-            _note(f"Training on {call.name!r} too: it has an act of its own.")
+            note(f"Training on {call.name!r} too: it has an act of its own.")
     return changed
 
 
@@ -149,7 +148,7 @@ def _say_which_acts(old: Vocabulary, new: Vocabulary, calls: Sequence[Conversati
     if not set(old.acts) <= set(new.acts):
         kept += ", as yours are another scheme"
     added = ", ".join(f"{act!r} ({uses[act]})" for act in new.acts if act not in old.acts)
-    _note(f"{kept}. Added, with their segments: {added or 'none'}.")
+    note(f"{kept}. Added, with their segments: {added or 'none'}.")
 
 
 def _print_scores(model: Model, data: Dataset) -> None:
@@ -165,8 +164,4 @@ def _print_scores(model: Model, data: Dataset) -> None:
 
 def _log(state: State) -> None:
     losses = ", ".join(f"{task} {loss:.3f}" for task, loss in state.curve[-1]["dev"].items())
-    _note(f"epoch {len(state.curve)}: dev loss: {losses}")
-
-
-def _note(text: str) -> None:
-    print(text, file=sys.stderr)
+    note(f"epoch {len(state.curve)}: dev loss: {losses}")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pooch
 
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 
 URL = "https://github.com/cgpotts/swda/raw/master/swda.zip"
 SHA256 = "0a08b8dd3992b446c8a920cacf7d246abe1e8a092a1ef7b5a2ed0352de9ccad2"
@@ -18,7 +18,7 @@ CREDIT = (
 
 def fetch_swda(url: str = URL, sha256: str = SHA256, cache: Path | None = None) -> Path:
     """The path of the cached zip, which is downloaded if it is not there or not intact."""
-    print(CREDIT, file=sys.stderr)
+    note(CREDIT)
     downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=TIMEOUT)
     advice = (
         f"Get {url} some other way, and give its path in place of swda: "

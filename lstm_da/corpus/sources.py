@@ -1,13 +1,12 @@
 """Turn what the user gave as `--corpus` into train, dev and test conversations."""
 
-import sys
 from itertools import combinations
 from pathlib import Path
 
 from lstm_da.corpus.dialog import Conversation, Corpus
 from lstm_da.corpus.labelled import read_labelled
 from lstm_da.corpus.swda import holds_swda, read_swda
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.files import DATA
 
 SPLITS = ("train", "dev", "test")
@@ -60,10 +59,9 @@ def require_held_out(corpus: Corpus) -> None:
         )
     for a, b in combinations(SPLITS, 2):
         if names := [name for key, name in said[b].items() if key in said[a]]:
-            print(
+            note(
                 f"Warning: {len(names)} of the {b} conversations, such as {names[0]!r}, also "
-                f"stand in {a}. That makes the scores look better than they are.",
-                file=sys.stderr,
+                f"stand in {a}. That makes the scores look better than they are."
             )
 
 

@@ -10,18 +10,6 @@ from lstm_da.course.questions import guess
 from lstm_da.course.yours import your_lstm, yours
 from lstm_da.nn.gradcheck import check_gradients
 
-__all__ = [
-    "add_exercises",
-    "check",
-    "check_gradients",
-    "guess",
-    "hint",
-    "mine_or_ours",
-    "progress",
-    "your_lstm",
-    "yours",
-]
-
 # The lessons have training loops of their own. On a busy machine, a second thread for matrix
 # products makes them several times slower.
 threadpool_limits(1, user_api="blas")

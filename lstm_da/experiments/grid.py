@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from lstm_da.corpus.dialog import Corpus
 from lstm_da.corpus.sources import require_held_out
-from lstm_da.errors import UserError, handling
+from lstm_da.errors import UserError, handling, note
 from lstm_da.experiments import resuming
 from lstm_da.experiments.folder import Results, empty_results, read_results, write_results
 from lstm_da.experiments.jobs import FailedRun, Job, Point, do_job
@@ -70,7 +70,7 @@ def compare(
     missing = _record_plan(folder, results, planned, command)
     if progress and resume:
         finished = len(planned) - len(missing)
-        print(f"Resuming {folder}: {finished} of {len(planned)} runs are done.", file=sys.stderr)
+        note(f"Resuming {folder}: {finished} of {len(planned)} runs are done.")
 
     # Each model gets its first seed before any gets a second, in case the grid is cut short.
     missing.sort(key=lambda job: job.point.seed)

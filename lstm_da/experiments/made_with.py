@@ -4,19 +4,19 @@ import platform
 import subprocess
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_info
 
+from lstm_da import __version__
 from lstm_da.files import PACKAGE
 
 
 @cache
 def made_with() -> dict[str, str | None]:
-    return {"version": version("lstm-da"), "commit": _commit(), "machine": machine()}
+    return {"version": __version__, "commit": _commit(), "machine": machine()}
 
 
 def machine() -> str:

@@ -1,14 +1,13 @@
 """Choose a comparison's folder: a new one, or an earlier one if the user asks to resume."""
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from lstm_da.errors import UserError
+from lstm_da.errors import UserError, note
 from lstm_da.experiments.folder import Results, read_results, recover_results
 from lstm_da.experiments.jobs import Job, Run
 from lstm_da.experiments.made_with import made_with
@@ -45,7 +44,7 @@ def _claim(folder: Path) -> bool:
 def mention_unfinished(empty: Results) -> None:
     for folder, results in _with_same_settings(empty):
         if results.get("unfinished"):
-            _note(
+            note(
                 f"{folder} has an unfinished comparison with the same settings. To go on with that "
                 f"one instead, stop this one and give --resume --out {folder}."
             )
@@ -72,7 +71,7 @@ def results_to_resume(folder: Path, empty: Results, jobs: Sequence[Job]) -> Resu
     for job in jobs:
         _require_same_files(folder, earlier, job.described())
     if others := {_version(run.get("made_with", {})) for run in earlier} - {_version(made_with())}:
-        _note(
+        note(
             f"{folder} has runs made by {' and '.join(sorted(others))}, and this is "
             f"{_version(made_with())}. If the training has changed since, do not mix them."
         )
@@ -110,7 +109,3 @@ def _require_same_files(folder: Path, earlier: list[Run], new: Run) -> None:
 def _version(made: dict[str, Any]) -> str:
     name = f"lstm_da {made.get('version', 'of an earlier version')}"
     return f"{name}, commit {made['commit']}" if made.get("commit") else name
-
-
-def _note(text: str) -> None:
-    print(text, file=sys.stderr)

@@ -5,11 +5,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import redirect_stdout
-from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 from zipfile import is_zipfile
 
+from lstm_da import __version__
 from lstm_da.course.checking.verdict import NOT_ATTEMPTED
 from lstm_da.course.exercises import EXERCISES, LESSONS
 from lstm_da.course.notebook import lesson_in, read_notebook
@@ -23,7 +23,6 @@ LINK = re.compile(r"(?<![\w\]])(!?)\[([^\[\]]*)\]\(([\w./-]*[./][\w./-]*)(#[\w-]
 # The grader's %pip does nothing.
 FIRST_CELL = """\
 # This installs the course where it is missing, as on Colab.{}
-from contextlib import redirect_stdout
 from importlib.util import find_spec
 
 if not find_spec("lstm_da"):
@@ -61,7 +60,7 @@ def write_new(folder: Path, files: dict[str, bytes]) -> Iterator[Path]:
 def wheel_name(wheel: str | None) -> str:
     """Anything else is refused: pip would take a bare name for a stranger's package."""
     if wheel is None:
-        return f"lstm_da-{version('lstm-da')}-py3-none-any.whl"
+        return f"lstm_da-{__version__}-py3-none-any.whl"
     if not re.fullmatch(r"lstm_da(-[\w.+]+){4,5}\.whl", name := Path(wheel).name):
         raise UserError(f"{wheel}: give a git URL, or a wheel such as {wheel_name(None)}")
     if not is_zipfile(wheel):

@@ -20,25 +20,3 @@ from lstm_da.models.sharing import (
     tagger_of,
 )
 from lstm_da.models.tagger import END, cut_turns, end_labels, likeliest_cuts, tag_words
-
-__all__ = [
-    "END",
-    "SHARING",
-    "Family",
-    "Sequences",
-    "cascade",
-    "classifier_of",
-    "classify",
-    "cut_turns",
-    "encode_sentences",
-    "end_labels",
-    "end_probabilities",
-    "history_windows",
-    "likeliest_cuts",
-    "named",
-    "new_readers",
-    "paper_model",
-    "single_step",
-    "tag_words",
-    "tagger_of",
-]

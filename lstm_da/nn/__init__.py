@@ -23,24 +23,3 @@ from lstm_da.nn.layers import (
     softmax,
 )
 from lstm_da.nn.packing import pack, plan_packing, unpack
-
-__all__ = [
-    "Cell",
-    "Layer",
-    "by_hand",
-    "check_gradients",
-    "cross_entropy",
-    "dropout",
-    "embed",
-    "linear",
-    "logsumexp",
-    "new_layer",
-    "new_linear",
-    "no_dropout",
-    "pack",
-    "plan_packing",
-    "run_layers",
-    "sigmoid",
-    "softmax",
-    "unpack",
-]

@@ -9,8 +9,8 @@ from typing import NamedTuple, TextIO
 
 from lstm_da.corpus.dialog import TaggedSegment
 from lstm_da.corpus.spreadsheet import NUMBER, has_columns, write_table
+from lstm_da.errors import printable
 from lstm_da.views.colours import colour_of
-from lstm_da.views.table import printable
 
 CSV_HEADER = ("conversation", "speaker", "text", "act", "turn", "name", "confidence")
 LABEL_WIDTH = 27

@@ -9,20 +9,3 @@ from lstm_da.training.evaluation import answers, evaluate, evaluate_baseline, me
 from lstm_da.training.loop import train
 from lstm_da.training.optimisers import Adam, Momentum
 from lstm_da.training.recipes import PAPER, QUICK, Recipe
-
-__all__ = [
-    "PAPER",
-    "QUICK",
-    "Adam",
-    "Momentum",
-    "Recipe",
-    "answers",
-    "encode",
-    "evaluate",
-    "evaluate_baseline",
-    "make_batch",
-    "mean_losses",
-    "prepare",
-    "shuffled_turns",
-    "train",
-]

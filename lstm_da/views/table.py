@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from lstm_da.errors import printable
+
 Table = list[list[str]]  # the first row is the header
 
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")  # a terminal would obey these
 MARKUP = re.compile(
     r"""(?P<code>(?<!`)`[^`|]+`(?!`))         # a code span shows its text as it is
     | [\\|`*~$] | <(?![\d\s=]) | &(?=\#?\w+;)
@@ -15,10 +16,6 @@ MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-def printable(text: str) -> str:
-    return CONTROL.sub("\ufffd", text)
 
 
 def markdown(table: Table) -> str:

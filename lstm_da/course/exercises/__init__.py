@@ -1,24 +1,9 @@
 """Every exercise, by name and in the course's order. Each lesson's file gives its answers away."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 from lstm_da.course.exercise import Exercise
-from lstm_da.course.exercises import (
-    acts,
-    after_lstm,
-    cells,
-    comparison,
-    context,
-    directions,
-    gradients,
-    next_word,
-    one_step,
-    own_autograd,
-    own_model,
-    sharing,
-    tagger,
-    through_time,
-    training_loop,
-    transformer,
-)
 
 LESSONS = (
     "01_dialog_acts",
@@ -38,29 +23,9 @@ LESSONS = (
     "15_your_own_autograd",
     "16_from_an_empty_file",
 )
-_FILES = (
-    acts,
-    gradients,
-    one_step,
-    through_time,
-    directions,
-    tagger,
-    training_loop,
-    context,
-    sharing,
-    comparison,
-    cells,
-    own_model,
-    next_word,
-    after_lstm,
-    transformer,
-    own_autograd,
-)
-EXERCISES = {
-    value.name: value
-    for file in _FILES
-    for value in vars(file).values()
-    if isinstance(value, Exercise)
-}
+
+_files = [import_module(f"{__name__}.{file.name}") for file in iter_modules(__path__)]
+_found = [value for file in _files for value in vars(file).values() if isinstance(value, Exercise)]
+EXERCISES = {found.name: found for found in sorted(_found, key=lambda found: found.lesson)}
 # Copies of lesson 13 from before 0.3.0 have these, which are now in lesson 14.
 ALSO_IN_LESSON = {"attention": 13, "softmax_backward": 13, "attention_backward": 13}

@@ -16,22 +16,3 @@ from lstm_da.course.pictures.sequences import (
     draw_truncation,
     draw_unrolled,
 )
-
-__all__ = [
-    "draw_attention",
-    "draw_bilstm",
-    "draw_cell",
-    "draw_cell_backward",
-    "draw_chain",
-    "draw_classifier",
-    "draw_graph",
-    "draw_packed_backward",
-    "draw_packing",
-    "draw_rnn",
-    "draw_scan",
-    "draw_segments",
-    "draw_sharing",
-    "draw_transformer_block",
-    "draw_truncation",
-    "draw_unrolled",
-]

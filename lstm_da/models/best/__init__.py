@@ -17,8 +17,6 @@ from lstm_da.models.design import Family
 from lstm_da.models.sharing import SHARING
 from lstm_da.training.recipes import Recipe
 
-__all__ = ["MODEL", "RECIPE", "read_turns", "training_text"]
-
 MODEL = Family(
     "best",
     new_weights,
