@@ -16,7 +16,7 @@ from lstm_da.corpus.sources import load_corpus
 from lstm_da.experiments.analysis import by_act
 from lstm_da.files import DATA, write_json
 from lstm_da.scoring import count_errors, scores
-from lstm_da.tagging.model import Model
+from lstm_da.trained_model import Model
 from lstm_da.training.batches import encode
 from lstm_da.training.evaluation import answers, evaluate, evaluate_baseline, reference_spans
 

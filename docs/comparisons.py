@@ -94,7 +94,9 @@ def cascade() -> str:
     }
     rows = [["joint error", "100 conversations", "the paper's size"]]
     for label, (a, b) in pairs.items():
-        gaps = [difference(its[a], its[b], JOINT) if a in its else None for its in (quick, paper)]
+        gaps = [
+            difference(runs[a], runs[b], JOINT) if a in runs else None for runs in (quick, paper)
+        ]
         rows.append([label, *map(_shown, gaps)])
     return _with_commands(rows, "quick", "history", "two_factors")
 
@@ -113,8 +115,8 @@ def twice() -> str:
     rows = [["corpus", *(title(model) for model in systems("practice"))]]
     for name, folder in folders.items():
         once, doubled = (
-            best_history_runs(on_split(recorded(its), "dev")["runs"])
-            for its in (folder, f"twice/{name}")
+            best_history_runs(on_split(recorded(place), "dev")["runs"])
+            for place in (folder, f"twice/{name}")
         )
         for measure in ("accuracy", JOINT):
             rows.append([f"{name}, {MEASURES[measure]}"])
@@ -156,10 +158,10 @@ def texts() -> str:
 
 
 def against_first(folder: str) -> str:
-    (first, its_runs), *others = systems(folder).items()
+    (first, first_runs), *others = systems(folder).items()
     rows = [[f"minus {title(first)}", *MEASURES.values()]]
     for name, runs in others:
-        rows.append([title(name), *(_shown(difference(runs, its_runs, m)) for m in MEASURES)])
+        rows.append([title(name), *(_shown(difference(runs, first_runs, m)) for m in MEASURES)])
     return _with_commands(rows, folder)
 
 

@@ -16,7 +16,7 @@ _HOMES = {
     "act_names": "corpus.acts",
     "load_corpus": "corpus.sources",
     "tokenise": "corpus.tokens",
-    "load": "tagging.model",
+    "load": "trained_model",
     "scores": "scoring",
     "as_cell": "nn.own_cell",
     "as_model": "saving.weights",

@@ -1,7 +1,8 @@
-"""Read a user's cell or model from a Python file, or from an object such as a notebook's class."""
+"""Load a user's code, such as a cell or a model, together with the modules that lie beside it."""
 
 import sys
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from contextlib import chdir, contextmanager
 from functools import wraps
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -64,7 +65,7 @@ def _import(file: UserFile) -> ModuleType:
     finally:
         sys.dont_write_bytecode = usual
         del sys.modules[spec.name]
-        forget_modules_in(file.path.parent)
+        _forget_modules_in(file.path.parent)
     return module
 
 
@@ -86,10 +87,23 @@ def _put_first_on_path(folder: Path) -> None:
     others = [entry for entry in sys.path if entry != str(folder)]
     sys.path[:] = [str(folder), *others]
     sys.path_importer_cache.pop(str(folder), None)  # it may have gained a file
-    forget_modules_in(folder)
+    _forget_modules_in(folder)
 
 
-def forget_modules_in(folder: Path, but: Container[str] = ()) -> None:
+@contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    """Let a notebook's code find the files and modules that lie beside it, and nobody else's."""
+    usual_path, usual_modules = list(sys.path), set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        sys.path[:] = usual_path
+        _forget_modules_in(folder, but=usual_modules)
+
+
+def _forget_modules_in(folder: Path, but: Container[str] = ()) -> None:
     """Python keeps one module for each name. Without this, two projects would share a settings.py.
 
     Python's own modules, installed packages and lstm_da stay, whatever the folder holds.

@@ -8,7 +8,7 @@ import other_solutions
 import pytest
 from IPython.core.formatters import DisplayFormatter
 
-from lstm_da.course import check, guess, mine_or_ours, tape
+from lstm_da.course import check, guess, mine_or_ours
 from lstm_da.course.checking.attempt import attempt
 from lstm_da.course.checking.checker import Verdict
 from lstm_da.course.checking.mistakes import wrong_answers
@@ -48,10 +48,6 @@ def only_when_hard(gradient, limit):
     )
 
 
-def through_step_backward(dh, dc, o, c):
-    return tape.step_backward(dh, dc, (o, 1, o, o), c, c)[1]
-
-
 @pytest.mark.parametrize(
     ("name", "function", "ours"),
     [
@@ -60,9 +56,8 @@ def through_step_backward(dh, dc, o, c):
         ("lstm", lambda *inputs: np.array([step.h for step in record(*inputs)]), "record"),
         ("end_labels", lambda lengths: (x for x in end_labels(np.array(lengths))), "end_labels"),
         ("rnn_step", lambda x, h, W, U, b: rnn_step(x @ W + b, h @ U, h)[0], "rnn_step"),
-        ("cell_gradient", through_step_backward, "step_backward"),
         ("sharing_row", lambda model: list(SHARING[model]), "SHARING"),
-        ("lstm_step_backward", lambda *inputs: step_backward(*inputs), "step_backward"),  # noqa: F821
+        ("lstm", lambda *inputs: run_layers(*inputs), "run_layers"),  # noqa: F821
     ],
 )
 def test_our_answer_is_found_behind_a_wrapper(name, function, ours):

@@ -29,7 +29,7 @@ from lstm_da.nn.bilstm import new_layer, run_layers
 from lstm_da.nn.cells import RNN
 from lstm_da.nn.layers import cross_entropy, embed, linear, new_linear, softmax
 from lstm_da.saving.weights import as_model
-from lstm_da.tagging.model import Model
+from lstm_da.trained_model import Model
 
 CALL = Path(__file__).parents[1] / "docs" / "call.txt"
 TURNS = [("A", "Well, did you go? I did, I did."), ("B", "..."), ("B", "no. you know zzz")]

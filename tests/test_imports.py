@@ -40,11 +40,10 @@ def test_a_lesson_loads_nothing_of_the_grader(tmp_path):
 def test_each_part_imports_only_from_those_before_it():
     """This is the order in docs/development.md. An import inside a function counts too."""
     order = "errors threads files user_code corpus views scoring nn models training models.best"
-    order = f"{order} saving experiments tagging course grading cli __main__".split()
+    order += " saving experiments tagging explain trained_model course grading cli __main__"
 
     def place(module):
-        module = module.replace("explain", "tagging")  # a model's `explain` method joins the two
-        return max(n for n, part in enumerate(order) if f"{module}.".startswith(f"{part}."))
+        return max(n for n, part in enumerate(order.split()) if f"{module}.".startswith(f"{part}."))
 
     backwards = []
     for file in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:

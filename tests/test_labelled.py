@@ -1,6 +1,5 @@
 """Labelled files as spreadsheets save them."""
 
-import io
 import json
 
 import pytest
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 from lstm_da.corpus.dialog import sizes
 from lstm_da.corpus.labelled import read_labelled
 from lstm_da.corpus.sources import load_corpus
-from lstm_da.corpus.spreadsheet import read_table, write_table
+from lstm_da.corpus.spreadsheet import as_csv, read_table
 from lstm_da.errors import UserError
 
 CLEAN = 'conversation,speaker,text,act\nc,A,"Well, I’d like a café.",sd\nc,A,You?,qo\nc,B,No.,nn\n'
@@ -88,11 +87,10 @@ def test_the_turn_column_parts_one_speakers_turns(tmp_path):
     )
 )
 def test_written_text_reads_back_unchanged_and_is_no_formula(texts):
-    file = io.StringIO()
-    write_table(file, [("text", "n"), *((text, 1) for text in texts)])
-    assert [row["text"] for _, row in read_table(file.getvalue(), "f", ["text", "n"])] == texts
+    table = as_csv([("text", "n"), *((text, 1) for text in texts)])
+    assert [row["text"] for _, row in read_table(table, "f", ["text", "n"])] == texts
     for text in texts:
-        assert (f"\"'{text[0]}" in file.getvalue()) or text[0] not in "=+-@"
+        assert (f"\"'{text[0]}" in table) or text[0] not in "=+-@"
 
 
 def test_one_file_is_split_by_conversation(tmp_path, refusal):

@@ -13,7 +13,7 @@ from lstm_da.models.sharing import classifier_of, tagger_of
 from lstm_da.models.tagger import cut_turns
 from lstm_da.nn.layers import no_dropout, softmax
 from lstm_da.saving.weights import load_weights
-from lstm_da.tagging.model import Model
+from lstm_da.trained_model import Model
 from lstm_da.training.batches import encode, make_batch
 from lstm_da.training.loop import train_step
 from lstm_da.training.optimisers import Momentum

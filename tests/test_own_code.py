@@ -25,7 +25,7 @@ from lstm_da.nn.bilstm import Layer, new_layer, run_layers
 from lstm_da.nn.by_hand import by_hand
 from lstm_da.nn.layers import cross_entropy, softmax
 from lstm_da.nn.own_cell import as_cell
-from lstm_da.tagging.model import Model
+from lstm_da.trained_model import Model
 from lstm_da.training.dataset import prepare
 from lstm_da.training.loop import train
 

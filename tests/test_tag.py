@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import lstm_da
 from lstm_da.tagging.listener import LONGEST
-from lstm_da.tagging.model import BUNDLED
+from lstm_da.trained_model import BUNDLED
 
 MODEL = lstm_da.load()
 TALK = [("A", "okay so did you find the place"), ("B", "yes we did it was easy"), ("A", "oh good")]

@@ -1,6 +1,5 @@
 """The error analysis that `evaluate` and `score` share."""
 
-import io
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from lstm_da.cli.options import add_force
 from lstm_da.corpus.acts import names_for
-from lstm_da.corpus.spreadsheet import has_columns, write_table
+from lstm_da.corpus.spreadsheet import as_csv, has_columns
 from lstm_da.errors import UserError, note
 from lstm_da.experiments.analysis import Outcome, by_act
 from lstm_da.files import first_bytes, read_text, replacing, require_replaceable, write_editable
@@ -53,8 +52,10 @@ def analyse(arguments: Namespace, found: Sequence[Outcome]) -> dict[str, Any]:
     """Write the files that were asked for. Return what is to be added to the scores."""
     pairs = [(outcome.act, outcome.taken_for) for outcome in found]
     if arguments.errors:
-        errors = [outcome for outcome in found if outcome.error]
-        _write_errors(arguments.errors, errors, arguments.force)
+        errors = [outcome[:-1] for outcome in found if outcome.error]
+        table = as_csv([COLUMNS, *errors]).encode("utf-8-sig")  # so Excel reads accents rightly
+        write_editable(arguments.errors, table, arguments.force)
+        note(f"{len(errors):,} wrong segments are in {arguments.errors}")
     if arguments.confusion:
         from lstm_da.views.confusion import confusion_figure  # slow to import
 
@@ -70,11 +71,3 @@ def acts_table(acts: dict[str, dict[str, Any]]) -> str:
         segments, *rates = figures.values()
         rows.append([act, str(segments), *("–" if x is None else f"{x:.1f}" for x in rates)])
     return markdown(rows)
-
-
-def _write_errors(path: Path, errors: list[Outcome], force: bool) -> None:
-    text = io.StringIO()
-    write_table(text, [COLUMNS, *(error[:-1] for error in errors)])
-    # The byte-order mark makes Excel read accents rightly.
-    write_editable(path, text.getvalue().encode("utf-8-sig"), force)
-    note(f"{len(errors):,} wrong segments are in {path}")

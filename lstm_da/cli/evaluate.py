@@ -12,7 +12,7 @@ from lstm_da.errors import UserError, note
 from lstm_da.experiments.analysis import outcomes
 from lstm_da.saving.fine_tuning import unseen
 from lstm_da.scoring import count_errors, scores
-from lstm_da.tagging.model import Model, load
+from lstm_da.trained_model import Model, load
 from lstm_da.training.batches import encode
 from lstm_da.training.evaluation import answers, evaluate_baseline, reference_spans
 from lstm_da.views.table import markdown, strict_table

@@ -10,8 +10,8 @@ from lstm_da.corpus.tokens import words_or_symbol
 from lstm_da.errors import UserError, note
 from lstm_da.explain.document import require_place_for_page
 from lstm_da.explain.explanation import MOST_WORDS
-from lstm_da.tagging.model import load
 from lstm_da.tagging.transcripts.read import read_transcript
+from lstm_da.trained_model import load
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,12 +14,12 @@ from lstm_da.cli.options import add_force, add_layout, add_weights
 from lstm_da.errors import UserError, note
 from lstm_da.files import read_text, require_replaceable, write_editable
 from lstm_da.tagging import streams
-from lstm_da.tagging.model import Model, load
 from lstm_da.tagging.origins import origins
 from lstm_da.tagging.page import is_page, page
 from lstm_da.tagging.streams import Part
 from lstm_da.tagging.transcripts.read import follow_lines, read_transcript
 from lstm_da.tagging.transcripts.rows import Row
+from lstm_da.trained_model import Model, load
 
 FORMATS = {".txt": "text", ".csv": "csv", ".jsonl": "jsonl", ".html": "html", ".htm": "html"}
 TRANSCRIPTS = (".txt", ".md", ".csv", ".tsv", ".vtt", ".srt", ".sbv", ".json", ".jsonl")

@@ -22,7 +22,7 @@ from lstm_da.saving.archive import read_archive
 from lstm_da.saving.transfer import transfer
 from lstm_da.saving.weights import BUNDLED, as_model, load_weights
 from lstm_da.scoring import scores
-from lstm_da.tagging.model import Model
+from lstm_da.trained_model import Model
 from lstm_da.training import PAPER, QUICK, Recipe, evaluate, evaluate_baseline, prepare, train
 from lstm_da.training.dataset import Dataset, provenance
 from lstm_da.training.loop import State, begin

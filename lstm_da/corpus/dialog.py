@@ -67,7 +67,7 @@ class TaggedSegment(NamedTuple):
     confidence: float  # the model's probability for the act, given these boundaries
 
 
-class Row(NamedTuple):
+class SpokenSegment(NamedTuple):
     """A segment as a file gives it, before it is known which turn it falls in."""
 
     speaker: str
@@ -75,7 +75,7 @@ class Row(NamedTuple):
     turn: str = ""
 
 
-def conversation_from_rows(name: str, rows: Iterable[Row]) -> Conversation:
+def conversation_from_rows(name: str, rows: Iterable[SpokenSegment]) -> Conversation:
     """Drop the wordless segments, and make a turn of each run of rows by one speaker."""
     spoken = (row for row in rows if row.segment.words)
     runs = groupby(spoken, key=lambda row: (row.speaker, row.turn))

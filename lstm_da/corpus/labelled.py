@@ -1,14 +1,14 @@
 """Labelled files: one segment a row, with its conversation, speaker, text and act."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from lstm_da.corpus.dialog import Conversation, Row, Segment, conversation_from_rows
-from lstm_da.corpus.spreadsheet import NUMBER, in_numbered_order, read_table, write_table
+from lstm_da.corpus.dialog import Conversation, Segment, SpokenSegment, conversation_from_rows
+from lstm_da.corpus.spreadsheet import NUMBER, as_csv, in_numbered_order, read_table
 from lstm_da.corpus.tokens import tokenise, visible
 from lstm_da.errors import UserError
-from lstm_da.files import read_text, replacing
+from lstm_da.files import read_text, write_bytes
 
 COLUMNS = ("conversation", "speaker", "text", "act")
 MEGABYTES = 100
@@ -19,7 +19,7 @@ def read_labelled(path: Path, lone_name: str = "") -> list[Conversation]:
 
     With a `lone_name` for it, a file of one conversation needs no column of that name.
     """
-    rows: dict[str, list[Row]] = {}
+    rows: dict[str, list[SpokenSegment]] = {}
     speakers: dict[tuple[str, str], str] = {}
     lines_of_act: dict[str, list[int]] = {}
     for line, cells in _read_rows(path, COLUMNS[1:] if lone_name else COLUMNS):
@@ -35,26 +35,21 @@ def read_labelled(path: Path, lone_name: str = "") -> list[Conversation]:
                 raise UserError(f"{path}, line {line}: the {column} is missing")
         earlier = rows.setdefault(cells["conversation"], [])
         # A row put in by hand, to split a segment, belongs to the turn above it.
-        turn = turn or (earlier[-1].turn if earlier else "")
-        if (
-            earlier
-            and turn.isdecimal()
-            and earlier[-1].turn.isdecimal()
-            and int(turn) < int(earlier[-1].turn)
-        ):
+        turn_above = earlier[-1].turn if earlier else ""
+        turn = turn or turn_above
+        if turn.isdecimal() and turn_above.isdecimal() and int(turn) < int(turn_above):
             raise UserError(
-                f"{path}, line {line}: turn {turn} comes after turn {earlier[-1].turn}; put the "
+                f"{path}, line {line}: turn {turn} comes after turn {turn_above}; put the "
                 "rows in spoken order, and give each conversation a name of its own"
             )
-        speaker = speakers.setdefault(
-            (cells["conversation"], cells["speaker"].lower()), cells["speaker"]
-        )
-        earlier.append(Row(speaker, Segment(words, marks, act), turn))
+        person = cells["conversation"], cells["speaker"].lower()
+        speaker = speakers.setdefault(person, cells["speaker"])  # as it was first spelt
+        earlier.append(SpokenSegment(speaker, Segment(words, marks, act), turn))
         lines_of_act.setdefault(act, []).append(line)
     _refuse_mistyped_acts(path, lines_of_act)
     if not rows:
         raise UserError(f"{path}: no row under the header has any words")
-    return [conversation_from_rows(name, its_rows) for name, its_rows in rows.items()]
+    return [conversation_from_rows(name, spoken) for name, spoken in rows.items()]
 
 
 def line_of_word(path: Path, conversation: str, number: int) -> int:
@@ -68,8 +63,13 @@ def line_of_word(path: Path, conversation: str, number: int) -> int:
 
 def write_labelled(path: Path, conversations: Iterable[Conversation]) -> None:
     """Write conversations so that they read back the same under every `--text` setting."""
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        write_table(file, [(*COLUMNS, "turn"), *_rows(conversations)])
+    rows: list[Sequence[object]] = [(*COLUMNS, "turn")]
+    for conversation in conversations:
+        for number, turn in enumerate(conversation.turns):
+            for words, marks, act in turn.segments:
+                text = " ".join(map(_written, words, marks))
+                rows.append((conversation.name, turn.speaker, text, act, number))
+    write_bytes(path, as_csv(rows).encode())
 
 
 def _refuse_mistyped_acts(path: Path, lines_of_act: dict[str, list[int]]) -> None:
@@ -88,14 +88,6 @@ def _read_rows(path: Path, required: Sequence[str] = COLUMNS) -> list[tuple[int,
     optional = [name for name in (*COLUMNS, "turn", NUMBER) if name not in required]
     rows = read_table(read_text(path, MEGABYTES), str(path), required, optional)
     return in_numbered_order(rows, str(path))
-
-
-def _rows(conversations: Iterable[Conversation]) -> Iterator[tuple[str, str, str, str, int]]:
-    for conversation in conversations:
-        for number, turn in enumerate(conversation.turns):
-            for words, marks, act in turn.segments:
-                text = " ".join(map(_written, words, marks))
-                yield conversation.name, turn.speaker, text, act, number
 
 
 def _written(word: str, marks: str) -> str:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import Any, TextIO
+from typing import Any
 
 from lstm_da.errors import UserError
 
@@ -20,14 +20,13 @@ QUOTED_CELL = re.compile(r'(?m)(?<![^\t\n])"(?:[^"]|"")*+" *(?=\t|$)')
 csv.field_size_limit(2**31 - 1)  # a monologue can be one cell; files are limited by size instead
 
 
-def write_table(file: TextIO, rows: Iterable[Sequence[object]]) -> None:
-    """Write CSV in which no text can run as a formula. `read_table` gives it back unchanged."""
+def as_csv(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which no text can run as a formula. `read_table` gives it back unchanged."""
+    text = io.StringIO()
     # Quoting all text also protects it from a spreadsheet that splits at semicolons.
-    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows(
-        [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row]
-        for row in rows
-    )
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(_guarded, row) for row in rows)
+    return text.getvalue()
 
 
 def first_rows(text: str) -> Iterator[tuple[int, str, list[str]]]:
@@ -107,10 +106,10 @@ def in_numbered_order(
             raise UserError(f"{source}, line {line}: the {NUMBER} {written!r} is not a number")
         conversations.setdefault(cells.get("conversation", ""), []).append((number, line, cells))
 
-    for its_rows in conversations.values():
-        numbers = [number for number, _, _ in its_rows]
+    for numbered in conversations.values():
+        numbers = [number for number, _, _ in numbered]
         runs = Counter(number for number, _ in groupby(numbers))
-        if apart := [line for number, line, _ in its_rows if runs[number] > 1]:
+        if apart := [line for number, line, _ in numbered if runs[number] > 1]:
             raise UserError(
                 f"{source}, line {apart[-1]}: an earlier row of this conversation has the same "
                 f"{NUMBER}; give each conversation a name of its own, and each row its own number"
@@ -120,9 +119,9 @@ def in_numbered_order(
                 f"{source}, line {unnumbered[0]}: the table has been sorted, and this row has no "
                 f"{NUMBER}; give it one, such as 12.5 to put it between 12 and 13"
             )
-        its_rows.sort(key=lambda row: row[0])
-    ordered = sorted(conversations.values(), key=lambda its_rows: its_rows[0][0])
-    return [(line, cells) for its_rows in ordered for _, line, cells in its_rows]
+        numbered.sort(key=lambda row: row[0])
+    ordered = sorted(conversations.values(), key=lambda numbered: numbered[0][0])
+    return [(line, cells) for numbered in ordered for _, line, cells in numbered]
 
 
 def _numbered_rows(
@@ -148,6 +147,10 @@ def _numbered_rows(
 
 def _column_name(cell: str) -> str:
     return cell.strip().removeprefix("\ufeff").lower()
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def _unguarded(cell: str) -> str:

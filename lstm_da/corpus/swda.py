@@ -9,7 +9,13 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 
-from lstm_da.corpus.dialog import Conversation, Corpus, Row, Segment, conversation_from_rows
+from lstm_da.corpus.dialog import (
+    Conversation,
+    Corpus,
+    Segment,
+    SpokenSegment,
+    conversation_from_rows,
+)
 from lstm_da.corpus.spreadsheet import read_table
 from lstm_da.corpus.tokens import tokenise
 from lstm_da.errors import UserError
@@ -59,7 +65,7 @@ def read_transcript(
     name: str, text: str, source: str, join_continuations: bool = True
 ) -> Conversation:
     """One conversation, from the text of its `.utt.csv` file."""
-    rows: list[Row] = []
+    rows: list[SpokenSegment] = []
     latest: dict[str, int] = {}  # where each speaker's last segment stands in `rows`
     for _, cells in read_table(text, source, ["act_tag", "caller", "text"]):
         speaker, act = cells["caller"], cluster(cells["act_tag"])
@@ -71,10 +77,10 @@ def read_transcript(
             act = begun.act
             if join_continuations:
                 joined = Segment(begun.words + words, begun.marks + marks, act)
-                rows[latest[speaker]] = Row(speaker, joined)
+                rows[latest[speaker]] = SpokenSegment(speaker, joined)
                 continue
         latest[speaker] = len(rows)
-        rows.append(Row(speaker, Segment(words, marks, act)))
+        rows.append(SpokenSegment(speaker, Segment(words, marks, act)))
     return conversation_from_rows(name, rows)
 
 

@@ -8,9 +8,7 @@ import __future__
 import ast
 import linecache
 import re
-import sys
 from collections.abc import Collection, Iterator
-from contextlib import chdir, contextmanager, suppress
 from inspect import isfunction, ismodule
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,7 +19,7 @@ from lstm_da.course.checking.verdict import NOT_ATTEMPTED, Verdict, best
 from lstm_da.course.exercise import Function
 from lstm_da.course.exercises import EXERCISES
 from lstm_da.course.notebook import PRELUDE, Notebook, text_hash
-from lstm_da.user_code import forget_modules_in
+from lstm_da.user_code import working_in
 
 IMPORTS = ast.Import | ast.ImportFrom
 DEFINITIONS = ast.FunctionDef | ast.ClassDef
@@ -55,7 +53,7 @@ def load_answers(notebook: Notebook, names: Collection[str], folder: Path) -> di
             verdict = check_exercise(EXERCISES[name], function)
             answers[name] = Answer(best([verdict, answers[name].verdict]), function)
 
-    with _in_folder(folder.resolve()):
+    with working_in(folder.resolve()):
         for cell, file, statement in _statements(notebook, errors):
             if all(answer.verdict for answer in answers.values()):
                 break
@@ -148,17 +146,3 @@ def _forget_what_it_changes(statement: ast.stmt, namespace: dict[str, Any]) -> N
             target = target.value
         if isinstance(target, ast.Name) and not ismodule(namespace.get(target.id)):
             namespace.pop(target.id, None)
-
-
-@contextmanager
-def _in_folder(folder: Path) -> Iterator[None]:
-    """The notebook finds the modules and the lessons that lie beside it."""
-    sys.path.insert(0, str(folder))
-    before = set(sys.modules)
-    try:
-        with chdir(folder):
-            yield
-    finally:
-        with suppress(ValueError):
-            sys.path.remove(str(folder))
-        forget_modules_in(folder, but=before)  # another notebook may have another helpers.py

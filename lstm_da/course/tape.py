@@ -28,14 +28,3 @@ def record(xs: ndarray, W: ndarray, U: ndarray, b: ndarray) -> list[Step]:
         tape.append(Step(h, c, gates, new_c, output_gate * np.tanh(new_c)))
         h, c = tape[-1].h, new_c
     return tape
-
-
-def step_backward(
-    dh: ndarray, dc: ndarray, gates: tuple[ndarray, ...], c_before: ndarray, c: ndarray
-) -> tuple[ndarray, ndarray]:
-    """Lesson 3's backward step: the gradients of z and of the old cell."""
-    i, f, o, g = gates
-    tanh_c = np.tanh(c)
-    dc = dc + dh * o * (1 - tanh_c**2)
-    dz = [dc * g * i * (1 - i), dc * c_before * f * (1 - f), dh * tanh_c * o * (1 - o)]
-    return np.concatenate([*dz, dc * i * (1 - g**2)]), dc * f

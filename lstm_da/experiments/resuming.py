@@ -33,9 +33,8 @@ def new_folder(empty: Results, out: Path | None) -> Path:
 
 def _claim(folder: Path) -> bool:
     """Of two commands that start together, only one can make the folder runs/."""
-    folder.mkdir(parents=True, exist_ok=True)
     try:
-        (folder / "runs").mkdir()
+        (folder / "runs").mkdir(parents=True)
     except FileExistsError:
         return False
     return True

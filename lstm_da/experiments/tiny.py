@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lstm_da.corpus.dialog import Row, Segment, conversation_from_rows
+from lstm_da.corpus.dialog import Segment, SpokenSegment, conversation_from_rows
 from lstm_da.corpus.tokens import tokenise
 from lstm_da.corpus.vocabulary import build_vocabulary
 from lstm_da.errors import reporting_errors
@@ -16,13 +16,13 @@ from lstm_da.training.recipes import QUICK
 TINY = QUICK._replace(embedding=3, hidden=2, layers=2)
 # Ragged turns, repeated words, and a history that reaches back before the batch.
 DIALOG = [
-    ("A", "did you?", "qy"),
-    ("B", "no,", "nn"),
-    ("B", "I, I did not.", "sd"),
-    ("A", "no?", "qy"),
-    ("B", "you did.", "sd"),
+    SpokenSegment("A", Segment(*tokenise("did you?"), "qy")),
+    SpokenSegment("B", Segment(*tokenise("no,"), "nn")),
+    SpokenSegment("B", Segment(*tokenise("I, I did not."), "sd")),
+    SpokenSegment("A", Segment(*tokenise("no?"), "qy")),
+    SpokenSegment("B", Segment(*tokenise("you did."), "sd")),
 ]
-CALL = conversation_from_rows("tiny", [Row(s, Segment(*tokenise(t), act)) for s, t, act in DIALOG])
+CALL = conversation_from_rows("tiny", DIALOG)
 VOCABULARY = build_vocabulary([CALL], text="punctuated")
 
 

@@ -70,7 +70,7 @@ def likeliest_acts(model: Stored, call: Conversation) -> list[dict[str, Decision
     return decisions
 
 
-def with_its_cuts(batch: Batch) -> Turns:
+def with_cuts_settled(batch: Batch) -> Turns:
     """The batch's turns, with every cut settled, so that `predict` has only the acts to choose."""
     ends = end_labels(batch.segment_lengths) == END
     return batch.turns._replace(cuts=np.where(ends, CUT, NO_CUT))
@@ -138,5 +138,5 @@ def _predicted_acts(model: Stored, call: Conversation) -> ndarray:
     """(S, A). If the model cuts where it likes, a segment gets the act at its last word."""
     batch = as_batch(model, [call])
     predict = model.design.model.predict
-    lengths, p, _ = predict(model.weights, model.design, with_its_cuts(batch), None)
+    lengths, p, _ = predict(model.weights, model.design, with_cuts_settled(batch), None)
     return p[np.searchsorted(np.cumsum(lengths), np.cumsum(batch.segment_lengths))]

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 from lstm_da.errors import UserError
-from lstm_da.files import first_bytes, replacing, require_replaceable
+from lstm_da.files import first_bytes, require_replaceable, write_bytes
 
 STATIC = Path(__file__).parent / "static"
 MARK = '<meta name="generator" content="lstm-da explain">'  # as in document.html
@@ -34,8 +34,7 @@ class Document:
 
     def save(self, path: str | Path) -> None:
         require_place_for_page(path := Path(path))
-        with replacing(path) as scratch:
-            scratch.write_text(self.html, encoding="utf-8", errors="replace")
+        write_bytes(path, self.html.encode(errors="replace"))
 
     def _repr_html_(self) -> str:
         """In a frame, the page's scripts run, and its styles and keys are not the notebook's."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.corpus.dialog import Conversation, Row, Segment, conversation_from_rows
+from lstm_da.corpus.dialog import Conversation, Segment, SpokenSegment, conversation_from_rows
 from lstm_da.corpus.sentences import settled_cuts
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.tokens import cut, words_or_symbol
@@ -17,7 +17,7 @@ from lstm_da.explain.decisions import (
     as_batch,
     likeliest_acts,
     segment_ends,
-    with_its_cuts,
+    with_cuts_settled,
 )
 from lstm_da.explain.lstms import Reader, find_readers, record, value_names, values_of
 from lstm_da.explain.units import Unit, features, worth_seeing
@@ -58,7 +58,7 @@ def _explain(model: Stored, spoken: list[tuple[str, str]]) -> Explanation:
     cuts = [settled_cuts(text) for _, text in spoken]
 
     readers, units = _survey(model)
-    recording = record(model, with_its_cuts(batch))
+    recording = record(model, with_cuts_settled(batch))
     return Explanation(
         model,
         batch.turns._replace(cuts=np.concatenate(cuts).astype(int)),
@@ -73,14 +73,16 @@ def _explain(model: Stored, spoken: list[tuple[str, str]]) -> Explanation:
 
 
 def _as_conversation(segments: Tagged) -> Conversation:
-    rows = [Row(s.speaker, Segment(*words_or_symbol(s.text), s.act), str(s.turn)) for s in segments]
+    rows = []
+    for turn, speaker, text, act, _, _ in segments:
+        rows.append(SpokenSegment(speaker, Segment(*words_or_symbol(text), act), str(turn)))
     return conversation_from_rows("", rows)
 
 
 def _survey(model: Stored) -> tuple[list[Reader], list[Unit]]:
     """Get to know the model on the practice corpus. A user's few words are too few to judge by."""
     calls = load_corpus("practice").dev
-    recording = record(model, with_its_cuts(as_batch(model, calls, model.training.get("text"))))
+    recording = record(model, with_cuts_settled(as_batch(model, calls, model.training.get("text"))))
     readers = find_readers(recording)
     names = value_names(model.design.cell)
     return readers, worth_seeing(recording, readers, names, features(calls))

@@ -15,7 +15,7 @@ from lstm_da.saving.weights import Stored
 # What an LSTM's unit has at each step. The last two are what it keeps and what it writes.
 VALUES = ("c", "h", "i", "f", "o", "g", "tanh(c)", "f*c", "i*g")
 
-Run = list[ndarray]  # one layer's pass over a batch: for each step, (D, values, B, H)
+LayerSteps = list[ndarray]  # one layer's pass over a batch: for each step, (D, values, B, H)
 
 
 class Reader(NamedTuple):
@@ -27,7 +27,7 @@ class Reader(NamedTuple):
 
 
 class Recording(NamedTuple):
-    runs: list[Run]
+    runs: list[LayerSteps]
     lengths: dict[str, ndarray]  # of the turns, and of the segments
 
 
@@ -39,7 +39,7 @@ def value_names(cell: Cell) -> tuple[str, ...]:
 def record(model: Stored, turns: Turns) -> Recording:
     """Let the model predict, and keep every step that its cell takes."""
     cell = model.design.cell
-    runs: list[Run] = []
+    runs: list[LayerSteps] = []
 
     def noting_step(xW: ndarray, hU: ndarray, *before: ndarray) -> Any:
         result = cell.step(xW, hU, *before)
@@ -76,7 +76,7 @@ def values_of(reader: Reader, recording: Recording) -> ndarray:
     return np.stack([values[:, rows] for values, rows in zip(packed, packing.row_of, strict=True)])
 
 
-def _fits(run: Run, packing: Packing) -> bool:
+def _fits(run: LayerSteps, packing: Packing) -> bool:
     return [step.shape[2] for step in run] == [rows.stop - rows.start for rows in packing.steps]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.corpus.acts import meaning_of
+from lstm_da.corpus.acts import meaning_of, names_for
 from lstm_da.corpus.sentences import CUT, NO_CUT
 from lstm_da.corpus.vocabulary import UNKNOWN
 from lstm_da.explain.decisions import Decision
@@ -15,7 +15,6 @@ from lstm_da.explain.document import STATIC, Document
 from lstm_da.explain.explanation import Explanation
 from lstm_da.explain.lstms import Reader, value_names
 from lstm_da.explain.units import BOUNDARY, FILLER, QUESTION, Unit
-from lstm_da.tagging.listener import Listener
 from lstm_da.views.colours import colour_of
 
 FILES = ["page.html", "page.css", "transcript.js", "units.js", "decisions.js"]
@@ -59,10 +58,10 @@ class Page(Document):
 
 def _description(explanation: Explanation) -> str:
     design = explanation.model.design
+    kind = KINDS.get(design.model.name, f"your own, called “{design.model.name}”")
     text = (
         "This network cuts speech into segments, and guesses the dialog act of each: what the "
-        "speaker does with it, such as asking or agreeing. "
-        f"Its design is {_kind(design.model.name)}."
+        f"speaker does with it, such as asking or agreeing. Its design is {kind}."
     )
     if value_names(design.cell) == ("h",):
         text += (
@@ -72,10 +71,6 @@ def _description(explanation: Explanation) -> str:
     if not design.model.end_probabilities:
         text += " This model gives no probabilities for its cuts, so each shows as 0 or 100%."
     return text
-
-
-def _kind(name: str) -> str:
-    return KINDS.get(name, f"your own, called “{name}”")
 
 
 def _missing(explanation: Explanation) -> str:
@@ -110,19 +105,16 @@ def _words(explanation: Explanation) -> list[dict[str, Any]]:
 
 
 def _segments(explanation: Explanation) -> list[dict[str, Any]]:
-    names = Listener(explanation.model).names
-    return [
-        {
-            "speaker": segment.speaker,
-            "colour": colour_of(segment.act).background,
-            "acts": [_act(act, names.get(act, act)) | _decision(d) for act, d in acts.items()],
-        }
-        for segment, acts in zip(explanation.segments, explanation.acts, strict=True)
-    ]
-
-
-def _act(act: str, name: str) -> dict[str, Any]:
-    return {"name": name, "meaning": meaning_of(act, name)}
+    names = names_for(explanation.model.vocabulary.acts)
+    segments = []
+    for segment, decisions in zip(explanation.segments, explanation.acts, strict=True):
+        acts = []
+        for act, decision in decisions.items():
+            name = names.get(act, act)
+            acts.append({"name": name, "meaning": meaning_of(act, name)} | _decision(decision))
+        colour = colour_of(segment.act).background
+        segments.append({"speaker": segment.speaker, "colour": colour, "acts": acts})
+    return segments
 
 
 def _decision(decision: Decision) -> dict[str, Any]:

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from html import escape
 from itertools import count, groupby
 
-from lstm_da.course.checking.verdict import NOT_ATTEMPTED, UNREADABLE, WORKED, Verdict
+from lstm_da.course.checking.verdict import (
+    NOT_ATTEMPTED,
+    UNREADABLE,
+    WORKED,
+    Verdict,
+    advice_as_html,
+)
 from lstm_da.course.hints import HINTS
 from lstm_da.files import first_bytes
 from lstm_da.grading.export import File
@@ -24,8 +30,8 @@ section.passed { border-color: #2a9d55 }
 section.untried { border-color: #999 }
 h3 { display: flex; justify-content: space-between; gap: 1em; font-size: 1em; margin: 0 }
 h3 span { font-weight: normal; white-space: nowrap }
-p, pre { margin: 0.4em 0 }
-pre { background: #8882; font-size: 0.85em; padding: 0.6em; white-space: pre-wrap }
+section > * + * { padding-top: 0.4em }
+pre { font-size: 0.85em }
 </style>"""
 
 
@@ -70,12 +76,5 @@ def _section(verdict: Verdict, points: float) -> str:
     texts = [verdict.advice, verdict.example]
     if not verdict and verdict.exercise in HINTS and verdict.outcome not in (UNREADABLE, WORKED):
         texts.append(f'For help, run `hint("{verdict.exercise}")` in your notebook.')
-    details = "".join(_paragraph(text.strip()) for text in texts if text)
+    details = "".join(advice_as_html(text.strip()) for text in texts if text)
     return f'<section class="{kind}"><h3>{heading} <span>{score}</span></h3>{details}</section>'
-
-
-def _paragraph(text: str) -> str:
-    """A hint is one line of prose. Anything longer has code or numbers in it."""
-    if "\n" in text:
-        return f"<pre>{escape(text)}</pre>"
-    return "<p>" + re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text, quote=False)) + "</p>"

@@ -158,24 +158,24 @@ def sections(files: Sequence[File], export: str) -> list[Upload]:
     return [upload._replace(section=upload.file.parts[depth]) for upload in uploads]
 
 
-class Layout(NamedTuple):
+class ExportLayout(NamedTuple):
     title: str
     read: Callable[[Sequence[File], str], list[Upload]]  # from the files and the export's own name
 
 
 SITES = {
-    "canvas": Layout("Canvas", canvas),
-    "moodle": Layout("Moodle", moodle),
-    "blackboard": Layout("Blackboard", blackboard),
-    "brightspace": Layout("Brightspace", brightspace),
-    "gradescope": Layout("Gradescope", gradescope),
-    "github": Layout("GitHub Classroom", github),
-    "nbgrader": Layout("nbgrader", nbgrader),
+    "canvas": ExportLayout("Canvas", canvas),
+    "moodle": ExportLayout("Moodle", moodle),
+    "blackboard": ExportLayout("Blackboard", blackboard),
+    "brightspace": ExportLayout("Brightspace", brightspace),
+    "gradescope": ExportLayout("Gradescope", gradescope),
+    "github": ExportLayout("GitHub Classroom", github),
+    "nbgrader": ExportLayout("nbgrader", nbgrader),
 }
 LAYOUTS = SITES | {
-    "loose": Layout("loose files", loose),
-    "folders": Layout("a folder for each student", folders),
-    "sections": Layout("sections, with a folder for each student", sections),
+    "loose": ExportLayout("loose files", loose),
+    "folders": ExportLayout("a folder for each student", folders),
+    "sections": ExportLayout("sections, with a folder for each student", sections),
 }
 
 

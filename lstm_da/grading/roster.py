@@ -66,11 +66,11 @@ class Roster(NamedTuple):
         people = []
         for row in range(1, len(self.rows)):
             name = " ".join(self.cell(row, column) for column in self.kind.names).strip()
-            its_id = "".join(re.sub(r"^\D+|\.0$", "", self.cell(row, c)) for c in self.kind.id)
+            site_id = "".join(re.sub(r"^\D+|\.0$", "", self.cell(row, c)) for c in self.kind.id)
             others = {self.cell(row, column).casefold().removesuffix(".0") for column in OTHER_IDS}
-            is_person = its_id if self.kind.id else name
+            is_person = site_id if self.kind.id else name
             if is_person and self.rows[row] != self.rows[0]:
-                people.append(Person(row, name, its_id, others - {""}, self.cell(row, "group")))
+                people.append(Person(row, name, site_id, others - {""}, self.cell(row, "group")))
         return people
 
 

@@ -3,9 +3,8 @@
 import __future__
 
 import importlib
-import sys
 from collections.abc import Callable, Mapping
-from contextlib import chdir
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from lstm_da.course.checking.timing import OutOfTime, time_limit
 from lstm_da.course.checking.verdict import NOT_ATTEMPTED, UNFINISHED, Verdict, best
 from lstm_da.course.exercise import Exercise
 from lstm_da.course.notebook import PRELUDE, Notebook
-from lstm_da.user_code import forget_modules_in
+from lstm_da.user_code import working_in
 
 STATEMENT_SECONDS = 5.0  # of processor time, besides what its checks take
 # These magics start other programs, open windows, or take long and define nothing.
@@ -92,7 +91,7 @@ def run_notebook(
     """
     verdicts = {name: Verdict(name, NOT_ATTEMPTED) for name in exercises}
     errors: dict[str, BaseException] = {}  # by the cell that raised each
-    statements = iter(range(sys.maxsize))
+    statements = count()
 
     def record(exercise: Exercise, verdict: Verdict) -> None:
         if exercises.get(exercise.name) is exercise:  # a student's copy may not be the teacher's
@@ -110,8 +109,7 @@ def run_notebook(
     shell.may_run = may_run_statement
     exec(PRELUDE, shell.user_ns)
     checker.LISTENERS[:] = [record]
-    usual_path, sys.path[:] = list(sys.path), [str(folder), *sys.path]
-    with chdir(folder):
+    with working_in(folder):
         for cell in notebook.cells:
             if not all(verdicts.values()):
                 outcome = shell.run_cell(cell, silent=True)
@@ -128,5 +126,3 @@ def run_notebook(
                 report(explain_missing(verdicts[name], notebook, errors))
             if shell.ran_away:
                 raise RanAway
-    sys.path[:] = usual_path
-    forget_modules_in(folder)  # the next notebook may have another helpers.py

@@ -1,10 +1,9 @@
 """The table of marks, and what it says of the class."""
 
-import io
 from collections import Counter
 from collections.abc import Sequence
 
-from lstm_da.corpus.spreadsheet import first_rows, write_table
+from lstm_da.corpus.spreadsheet import as_csv, first_rows
 from lstm_da.course.checking.verdict import NOT_ATTEMPTED, PASSED, UNREADABLE, WORKED
 from lstm_da.grading.marks import Marks
 from lstm_da.grading.roster import MARKS
@@ -16,9 +15,7 @@ def marks_table(marks: Sequence[Marks], scheme: Scheme) -> str:
     for student, verdicts, total, notes in marks:
         outcomes = [verdict.outcome for verdict in verdicts.values()]
         rows.append([student.name, rounded(total), *outcomes, "; ".join(notes), student.id])
-    text = io.StringIO()
-    write_table(text, rows)
-    return text.getvalue()
+    return as_csv(rows)
 
 
 def is_marks_table(scheme: Scheme, text: str) -> bool:
@@ -29,7 +26,7 @@ def is_marks_table(scheme: Scheme, text: str) -> bool:
 
 def common_mistakes(marks: Sequence[Marks], most: int = 10) -> list[tuple[tuple[str, str], int]]:
     """((exercise, what went wrong), how many students), the commonest first."""
-    verdicts = (verdict for its in marks for verdict in its.verdicts.values())
+    verdicts = (verdict for marked in marks for verdict in marked.verdicts.values())
     no_mistake = (PASSED, NOT_ATTEMPTED, UNREADABLE, WORKED)
     made = Counter((v.exercise, v.outcome) for v in verdicts if v.outcome not in no_mistake)
     return made.most_common(most)

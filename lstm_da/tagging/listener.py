@@ -100,11 +100,13 @@ class Listener:
 
         segments = iter(found)
         for words in sizes:
-            its = []
+            turn_lengths, turn_acts = [], []
             while words:
-                its.append(next(segments))
-                words -= its[-1][0]
-            yield [length for length, _ in its], [row for _, row in its]
+                length, probabilities = next(segments)
+                turn_lengths.append(length)
+                turn_acts.append(probabilities)
+                words -= length
+            yield turn_lengths, turn_acts
 
     def _pieces(self, ids: ndarray, cuts: ndarray, new_speaker: bool) -> Iterator[Turns]:
         """A long turn is read in pieces, each up to a sentence end or else to the model's cut."""

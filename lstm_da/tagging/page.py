@@ -63,8 +63,8 @@ def _conversation(segments: Sequence[TaggedSegment], key: Key) -> str:
     turns = [
         f'<div class="turn" style="{TURN}">'
         f'<div dir="auto" style="flex:1 0 {width + 1}ch;{SPEAKER}">{escape(speaker)}</div>'
-        f'<div style="{WORDS}">{" ".join(_segment(s, key) for s in its_segments)}</div></div>'
-        for (_, speaker), its_segments in groupby(segments, key=lambda s: (s.turn, s.speaker))
+        f'<div style="{WORDS}">{" ".join(_segment(s, key) for s in turn)}</div></div>'
+        for (_, speaker), turn in groupby(segments, key=lambda s: (s.turn, s.speaker))
     ]
     # The classes keep a notebook from reading "$5 or $6" as mathematics.
     opening = f'<div class="tex2jax_ignore mathjax_ignore" style="{FRAME}">'

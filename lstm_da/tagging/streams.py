@@ -8,7 +8,7 @@ from itertools import count, groupby
 from typing import NamedTuple, TextIO
 
 from lstm_da.corpus.dialog import TaggedSegment
-from lstm_da.corpus.spreadsheet import NUMBER, has_columns, write_table
+from lstm_da.corpus.spreadsheet import NUMBER, as_csv, has_columns
 from lstm_da.errors import printable
 from lstm_da.views.colours import colour_of
 
@@ -54,7 +54,7 @@ def write_csv(file: TextIO, parts: Iterable[Part], columns: Iterable[str]) -> No
             + [next(numbers)]
             for record in part.records()
         ]
-        write_table(file, rows if number else [[*CSV_HEADER, *others, NUMBER], *rows])
+        file.write(as_csv(rows if number else [[*CSV_HEADER, *others, NUMBER], *rows]))
         file.flush()
 
 

@@ -58,13 +58,8 @@ def evaluate_baseline(data: Encoded) -> dict[str, Counts]:
 
 def reference_spans(data: Encoded, conversation: int) -> list[list[Span]]:
     first, after = data.conversation_edges[conversation : conversation + 2]
-    return [
-        list(
-            zip(
-                np.diff(data.segment_edges[a : b + 1]).tolist(),
-                data.acts[a:b].tolist(),
-                strict=True,
-            )
-        )
-        for a, b in pairwise(data.turn_edges[first : after + 1])
-    ]
+    turns = []
+    for start, stop in pairwise(data.turn_edges[first : after + 1]):
+        lengths, acts = np.diff(data.segment_edges[start : stop + 1]), data.acts[start:stop]
+        turns.append(list(zip(lengths.tolist(), acts.tolist(), strict=True)))
+    return turns

@@ -13,11 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lstm_da.course.checking.timing import NOT_THE_STUDENTS, OutOfTime
-from lstm_da.course.exercise import Exercise, Function
-
-
-class ReturnedNothing(Exception):
-    pass
+from lstm_da.course.exercise import Exercise, Function, Rejected
 
 
 class Attempt(NamedTuple):
@@ -34,7 +30,7 @@ def attempt(exercise: Exercise, function: Function, inputs: tuple[Any, ...]) -> 
     def answering(*arguments: Any) -> Any:
         answer = function(*arguments)
         if answer is None and not exercise.may_change_inputs:
-            raise ReturnedNothing
+            raise Rejected("returns nothing", "It gave back None. Is a `return` missing?")
         return list(answer) if isinstance(answer, Iterator) else answer
 
     inputs, printed = copy.deepcopy(inputs), io.StringIO()

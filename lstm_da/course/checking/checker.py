@@ -13,7 +13,6 @@ import numpy as np
 
 from lstm_da.course.checking.attempt import (
     Attempt,
-    ReturnedNothing,
     attempt,
     raised_by_student,
     show,
@@ -52,21 +51,16 @@ def check(function: Function, name: str | None = None, *, seed: int | None = 0) 
         given = str(function)
         advice = f"Give your function, with no quotes, as in `check({likeliest_name(given)})`."
         return Verdict(given, "not checked", advice)
-    exercise = exercise_of(name or function)
-    verdict = LATEST[exercise.name] = check_exercise(exercise, function, seed)
-    for listener in LISTENERS:
-        listener(exercise, verdict)
-    return verdict
-
-
-def exercise_of(function_or_name: Function | str) -> Exercise:
-    name = str(getattr(function_or_name, "__name__", function_or_name))
+    name = name or str(getattr(function, "__name__", function))
     if name not in EXERCISES:
         raise UserError(
             f"no exercise is called {name!r}. Keep the name that the lesson gave the function, "
             f'or give that name too, as in check(mine, "{likeliest_name(name)}")'
         )
-    return EXERCISES[name]
+    verdict = LATEST[name] = check_exercise(EXERCISES[name], function, seed)
+    for listener in LISTENERS:
+        listener(EXERCISES[name], verdict)
+    return verdict
 
 
 def likeliest_name(text: str) -> str:
@@ -211,8 +205,6 @@ def _compare(exercise: Exercise, got: Any, wanted: Any) -> tuple[str, str]:
 def explain_error(error: BaseException, given: str) -> tuple[str, str]:
     if isinstance(error, NotImplementedError) and raised_by_student(error):
         return NOT_ATTEMPTED, why_unattempted(error)
-    if isinstance(error, ReturnedNothing):
-        return "returns nothing", "The function gave back None. Is a `return` missing?"
     if isinstance(error, OutOfTime):
         advice = "It was stopped when its time ran out. Is there a loop that never ends?"
         return UNFINISHED, f"{advice} {students_line(error)}\n{given}"

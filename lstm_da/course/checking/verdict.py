@@ -43,7 +43,7 @@ class Verdict:
         # The classes keep MathJax from reading a student's dollar signs as mathematics.
         return (
             f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">'
-            f"<b>{escape(heading)}</b>{_as_html(advice)}</div>"
+            f"<b>{escape(heading)}</b>{advice_as_html(advice)}</div>"
         )
 
 
@@ -53,9 +53,10 @@ def best(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=lambda verdict: rank.get(verdict.outcome, 3))
 
 
-def _as_html(advice: str) -> str:
+def advice_as_html(advice: str) -> str:
     """One line is prose. More than that holds code or numbers, whose spacing matters."""
     if "\n" in advice:
         style = "margin: 0; background: none; color: inherit; white-space: pre-wrap"
         return f'<pre style="{style}">{escape(advice)}</pre>'
-    return advice and "<br>" + re.sub("`(.+?)`", r"<code>\1</code>", escape(advice))
+    prose = re.sub("`(.+?)`", r"<code>\1</code>", escape(advice, quote=False))
+    return f"<div>{prose}</div>"

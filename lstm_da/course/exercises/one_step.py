@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from lstm_da.course import tape
 from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
-from lstm_da.course.tape import Step, record, step_backward
+from lstm_da.course.tape import Step, record
 from lstm_da.nn import cells, equations
 from lstm_da.nn.equations import sigmoid
 
@@ -102,16 +101,12 @@ def _gates(rng: Rng, H: int) -> Gates:
     return *rng.integers(1, 10, (3, H)) / 10, numbers(rng, H) / 2
 
 
-@exercise(3, lambda rng, H: tuple(numbers(rng, 2, H)), twins=(step_backward,))
+@exercise(3, lambda rng, H: tuple(numbers(rng, 2, H)))
 def output_gate_gradient(dh: ndarray, c: ndarray) -> ndarray:
     return dh * np.tanh(c)
 
 
-@exercise(
-    3,
-    lambda rng, H: (*numbers(rng, 2, H), _gates(rng, H)[2], numbers(rng, H)),
-    twins=(step_backward,),
-)
+@exercise(3, lambda rng, H: (*numbers(rng, 2, H), _gates(rng, H)[2], numbers(rng, H)))
 def cell_gradient(dh: ndarray, dc: ndarray, o: ndarray, c: ndarray) -> ndarray:
     return dc + dh * o * (1 - np.tanh(c) ** 2)
 
@@ -120,7 +115,6 @@ def cell_gradient(dh: ndarray, dc: ndarray, o: ndarray, c: ndarray) -> ndarray:
     3,
     lambda rng, H: (numbers(rng, H), _gates(rng, H), numbers(rng, H)),
     parts=("di", "df", "dg", "dc_before"),
-    twins=(step_backward,),
 )
 def product_gradients(dc_total: ndarray, gates: Gates, c_before: ndarray) -> Gates:
     i, f, _, g = gates
@@ -131,7 +125,6 @@ def product_gradients(dc_total: ndarray, gates: Gates, c_before: ndarray) -> Gat
     3,
     lambda rng, H: (tuple(numbers(rng, 4, H)), _gates(rng, H)),
     parts=("dz_i", "dz_f", "dz_o", "dz_g"),
-    twins=(step_backward,),
 )
 def squash_gradients(dgates: Gates, gates: Gates) -> Gates:
     di, df, do, dg = dgates
@@ -142,23 +135,20 @@ def squash_gradients(dgates: Gates, gates: Gates) -> Gates:
 def _gate_by_gate(function: Function, *inputs: Any) -> dict[str, Any]:
     dz, dc_before = function(*inputs)
     if np.shape(dz) != (4 * len(inputs[0]),):
-        raise Rejected(
-            "wrong shape", f"dz has shape {np.shape(dz)}. It is one vector of 4H numbers."
-        )
+        raise Rejected("wrong shape", f"dz has shape {np.shape(dz)}, and should have (4H,).")
     names = [f"the {block} block of dz" for block in ("input", "forget", "output", "candidate")]
     return dict(zip(names, np.split(np.asarray(dz), 4), strict=True)) | {"dc_before": dc_before}
 
 
 def _backward_inputs(rng: Rng, H: int) -> tuple[Any, ...]:
-    (i, f, o), g = rng.integers(1, 10, (3, H)) / 10, numbers(rng, H) / 2
+    i, f, _, g = gates = _gates(rng, H)
     dh, dc, c_before = numbers(rng, 3, H)
-    return dh, dc, (i, f, o, g), c_before, f * c_before + i * g
+    return dh, dc, gates, c_before, f * c_before + i * g
 
 
 @exercise(
     3,
     _backward_inputs,
-    library=tape.step_backward,
     observe=_gate_by_gate,
     reminder="Return two arrays: dz, with its four blocks end to end, and dc_before.",
 )

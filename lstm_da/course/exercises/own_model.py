@@ -8,14 +8,7 @@ import numpy as np
 from numpy import ndarray
 
 from lstm_da.course.checking.verdict import BORROWED
-from lstm_da.course.exercise import (
-    Function,
-    Rejected,
-    Rng,
-    exercise,
-    if_differentiable,
-    numbers,
-)
+from lstm_da.course.exercise import Function, Rejected, Rng, exercise, if_differentiable, numbers
 from lstm_da.models import classifier, tagger
 from lstm_da.models.inputs import Sequences, Weights
 from lstm_da.models.sharing import SHARING

@@ -9,11 +9,13 @@ from autograd.tracer import isbox
 from numpy import ndarray
 
 from lstm_da.course.exercise import Function, Rejected, Rng, exercise, numbers
-from lstm_da.course.exercises.one_step import Gates
-from lstm_da.course.tape import record, step_backward
+from lstm_da.course.exercises.one_step import Gates, lstm_step_backward
+from lstm_da.course.tape import record
 from lstm_da.nn import cells, equations
 from lstm_da.nn.bilstm import run_layers
 from lstm_da.nn.by_hand import by_hand
+
+step_backward = lstm_step_backward.solution
 
 
 def _sequence_and_weights(rng: Rng, words: int) -> tuple[ndarray, ...]:

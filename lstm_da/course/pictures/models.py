@@ -2,14 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from lstm_da.course.pictures.drawing import (
-    BACKWARD,
-    FILLS,
-    arrow,
-    box,
-    canvas,
-    label,
-)
+from lstm_da.course.pictures.drawing import BACKWARD, FILLS, arrow, box, canvas, label
 from lstm_da.models.sharing import SHARING
 from lstm_da.views.colours import GREEN, GREY, colour_of
 

@@ -38,7 +38,7 @@ function show(changes) {
   byId("direction").disabled = directions === 1;
   byId("unit").max = units - 1;
   for (const name of CONTROLS) byId(name).value = view[name];
-  const offer = data.offered.find((its) => CONTROLS.every((name) => its[name] === view[name]));
+  const offer = data.offered.find((unit) => CONTROLS.every((name) => unit[name] === view[name]));
   byId("offered").value = data.offered.indexOf(offer);
   byId("tip").textContent = offer
     ? `${offer.tip} (Correlation on the practice corpus: ${decimal(offer.correlation)}.)`

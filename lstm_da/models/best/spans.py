@@ -40,7 +40,7 @@ def encode_spans(
 
     # What the pass over the whole turn made of it: its first state, its last, and their maximum.
     span = anp.concatenate([states[first], states[last], max_pool(states, lengths)], axis=1)
-    in_its_turn = tanh(linear(linear_of(weights, "classifier.span"), span))
+    in_context = tanh(linear(linear_of(weights, "classifier.span"), span))
 
     # A second reading, of the segment alone. It is dropped out twice, as it overfits first.
     reader = layer_of(weights, "classifier.reader")
@@ -53,7 +53,7 @@ def encode_spans(
 
     handovers = first_and_last(turns.lengths)[0][turns.new_speaker]
     speaker = embed(weights["classifier.speaker"], np.isin(first, handovers).astype(int))
-    return in_its_turn + by_itself + pooled + speaker
+    return in_context + by_itself + pooled + speaker
 
 
 def zero_or_one(constant: ndarray) -> int:
