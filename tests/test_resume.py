@@ -212,3 +212,14 @@ def test_weights_from_a_worker_open_without_being_given_code(compared):
     _, folder = compared(models=["2"], cells=["lstm"], seeds=2, jobs=2)
     design = lstm_da.load(folder / "runs" / "model-2_history-2_seed-1.npz").design
     assert (design.model.name, design.cell.name) == ("2", "lstm")
+
+
+def test_a_run_that_a_cluster_finished_meanwhile_is_not_trained_again(compared, monkeypatch):
+    def also_done_for_the_killed_client(*job):
+        jobs.do_job(*job)
+        monkeypatch.setattr(jobs, "train", None)
+        jobs.do_job(*job)
+
+    unbroken, _ = compared()
+    monkeypatch.setattr(grid, "do_job", also_done_for_the_killed_client)
+    assert compared()[0] == unbroken

@@ -125,6 +125,8 @@ def _record_plan(
     """Write down which runs the folder still lacks, and return their jobs."""
     finished = {Point.of(run) for run in results["runs"]}
     missing = [job for job in planned if job.point not in finished or _is_damaged(job, folder)]
+    for job in missing:
+        job.point.file(folder, ".json").unlink(missing_ok=True)  # it may be damaged, or its weights
     unfinished = {Point.of(run): run for run in results.get("unfinished", [])}
     unfinished |= {job.point: job.described() for job in missing}
     if command and command not in results["commands"]:
@@ -167,7 +169,7 @@ def _in_parallel(tasks: list[Any], workers: int, progress: bool) -> None:
     workers = 1 if len(tasks) == 1 else workers
     backend, _ = get_active_backend()
     one_by_one = backend.supports_return_generator
-    return_as = "generator" if one_by_one else "list"
+    return_as = "generator_unordered" if one_by_one else "list"
     parallel = Parallel(workers, return_as=return_as, max_nbytes=None, batch_size=1)
 
     # joblib ends its workers if this process raises, so a signal to stop must be an exception.

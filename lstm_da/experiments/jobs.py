@@ -65,6 +65,8 @@ class FailedRun(UserError):
 def do_job(job: Job, data: Dataset, recipe: Recipe, settings: dict[str, Any], folder: Path) -> None:
     """Train from wherever the job had got to, and write its weights and its record."""
     point = job.point
+    if point.file(folder, ".json").exists():
+        return  # on a cluster, a run goes on after its comparison is killed, and may have ended
     design = recipe.design(as_model(job.model), point.history, job.cell)
     checkpoint = point.file(folder, ".checkpoint")
     owner = {"files": job.described()["files"], "settings": settings}
