@@ -19,7 +19,7 @@ def test_no_wrong_answer_passes_and_most_get_more_than_a_failing_input():
     nameless = ("wrong result", "wrong shape", "raises")
     named = sum(not verdict.outcome.startswith(nameless) for verdict in verdicts.values())
     print(f"{named} of {len(verdicts)} wrong answers were named")
-    assert named >= 0.7 * len(verdicts)
+    assert named >= 0.75 * len(verdicts)
 
 
 NAMED = {
@@ -109,6 +109,9 @@ def test_a_mistake_that_an_edit_would_mend_is_shown_on_its_line():
         ("lstm_step: sigmoid(z_forget) * c => sigmoid(z_forget) @ c", "`@`"),
         ("linear_backward: dy @ W.T => dy * W.T", "`*`"),
         ("rnn_backward: dzs[t] @ U.T => dhs[t] @ U.T", "`dhs`"),
+        ("adam_step: gradient**2 => gradient", "`0.001 * gradient`"),
+        ("cell_gradient: (1 - np.tanh(c) ** 2) => 1 - np.tanh(c) ** 2", "`dc + dh * o * 1"),
+        ("chunks: (len(stream) - 1) // B => len(stream) // B", "`len(stream)`"),
     ],
 )
 def test_a_small_edit_is_given_no_name_of_a_misconception(line, part):
@@ -159,6 +162,7 @@ def test_a_fault_in_an_earlier_step_is_laid_at_that_step():
     "line",
     [
         "chunks: stream[1 : B * N + 1].reshape(B, N) => inputs + 1",
+        "cross_entropy: logits.max( => logits.mean(",
         "chunks: stream[: B * N] => 1.0 * stream[: B * N]",
         "parallel_scan: int(np.ceil(np.log2(len(a)))) => 10",
         "paired_interval: (2000, len(words)) => (2000, 19)",

@@ -1,113 +1,126 @@
-"""The small changes that might mend a slip in any line of code."""
+"""The small changes that might mend a slip in any line of code.
+
+Each kind of change takes one node of a syntax tree, and yields nodes to try in its place.
+"""
 
 import ast
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import Any
 
-OPERATORS: dict[type, list[type]] = {
-    ast.MatMult: [ast.Mult],
-    ast.Mult: [ast.MatMult, ast.Div, ast.Add],
-    ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add],
-    ast.Div: [ast.Mult, ast.FloorDiv],
-    ast.FloorDiv: [ast.Div],
-    ast.BitXor: [ast.Pow],
-}
-COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq), (ast.In, ast.NotIn)
-RELATED = (
-    ("sum", "mean"),
+# The members of each group are easily taken for one another.
+ALIKE: list[Sequence[Any]] = [
+    (ast.Mult, ast.MatMult, ast.Div, ast.Add),
+    (ast.Add, ast.Sub),
+    (ast.Div, ast.FloorDiv),
+    (ast.BitXor, ast.Pow),
+    (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq),
+    (ast.In, ast.NotIn),
+    (ast.And, ast.Or),
+    ("sum", "mean", "max", "len"),
     ("min", "max"),
     ("argmin", "argmax"),
     ("any", "all"),
     ("zeros", "ones"),
     ("zeros_like", "ones_like"),
     ("concatenate", "stack"),
-    ("len", "sum"),
-    ("len", "max"),
-)
-SQUASHING = {"tanh": "sigmoid", "sigmoid": "np.tanh"}
-GROWING = "append", "extend", "insert"
+    ("T", "mT"),
+]
 ALONG_AN_AXIS = "sum", "mean", "max", "concatenate", "split", "stack", "flip"
+# What is often left off an expression, which stands here as {}.
+STEPS = [
+    "{} + 1",
+    "{} - 1",
+    "{} ** 2",
+    "{}.mT",
+    "{}[::-1]",
+    "np.tanh({})",
+    "sigmoid({})",
+    "np.cumsum({})",
+]
 
-Changes = Iterator[ast.AST]  # each is something to put in a node's place
+Changes = Iterator[ast.AST]
 
 
-def small_changes(node: Any) -> Changes:
-    """Whatever might have been meant where `node` was written."""
+def small_changes(variables: list[str]) -> list[Callable[[Any], Changes]]:
+    """Every kind of change, for a function with these variables. The quickest to try come first."""
+    with_variables = [partial(kind, variables) for kind in (other_variable, left_out)]
+    return [mistyped, too_much, misplaced, *with_variables]
+
+
+def mistyped(node: Any) -> Changes:
+    """Another operator, function, number or axis."""
     match node:
-        case ast.BinOp():
-            yield from _arithmetic(node)
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-            yield from _calls(node, name)
-            yield from _swaps(node, "args")
-        case ast.Tuple() | ast.List():
-            yield from _swaps(node, "elts")
-        case ast.AugAssign(target=target, op=op, value=value):
-            yield ast.Assign([target], value)
-            yield from (altered(node, op=other()) for other in OPERATORS.get(type(op), []))
-        case ast.Assign(targets=[ast.Name() | ast.Subscript() as target], value=value):
-            yield ast.AugAssign(target, ast.Add(), value)
-        case ast.If(test=test) | ast.IfExp(test=test):
-            yield altered(node, test=ast.UnaryOp(ast.Not(), test))
-        case ast.For(iter=items):
-            yield altered(node, iter=_written("list({})[::-1]", items))
-        case ast.Name(id=name, ctx=ast.Load()) | ast.Attribute(attr=name) if "lengths" in name:
-            yield _written("np.cumsum({})", node)
-        case ast.Attribute(attr="T"):
-            yield altered(node, attr="mT")
-        case ast.BoolOp(op=joining):
-            yield altered(node, op=ast.Or() if isinstance(joining, ast.And) else ast.And())
-        case ast.Compare(ops=[op]):
-            for group in (group for group in COMPARISONS if type(op) in group):
-                yield from (altered(node, ops=[new()]) for new in group if new is not type(op))
-        case ast.UnaryOp(op=ast.USub(), operand=operand):
-            yield operand
+        case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
+            yield from (altered(node, op=other()) for other in _alike(type(op)))
+        case ast.Compare(ops=[comparison]):
+            yield from (altered(node, ops=[other()]) for other in _alike(type(comparison)))
+        case ast.Name(id=name):
+            yield from (altered(node, id=other) for other in _alike(name))
+        case ast.Attribute(attr=name):
+            yield from (altered(node, attr=other) for other in _alike(name))
         case ast.Constant(value=int(value)) if not isinstance(value, bool):
             yield from (ast.Constant(value + 1), ast.Constant(value - 1))
-        case ast.Subscript(slice=ast.Name() | ast.Call() as index):
-            yield from (altered(node, slice=new) for new in _beside(index))
-        case ast.Slice(lower=lower, upper=upper, step=step):
-            if step:
-                yield altered(node, step=None)
-            if lower or upper:
-                yield altered(node, lower=upper, upper=lower)
-            yield from (altered(node, lower=new) for new in _beside(lower))
-            yield from (altered(node, upper=new) for new in _beside(upper))
+        case ast.If(test=test) | ast.IfExp(test=test):
+            yield altered(node, test=ast.UnaryOp(ast.Not(), test))
+        case ast.Assign(targets=[ast.Name() | ast.Subscript() as target], value=value):
+            yield ast.AugAssign(target, ast.Add(), value)
+        case ast.Call(func=function) if ast.unparse(function).endswith(("tanh", "sigmoid")):
+            yield from (altered(node, func=_parsed(other)) for other in ("np.tanh", "sigmoid"))
+        case ast.Call(func=ast.Attribute(attr=name)) if name in ALONG_AN_AXIS:
+            for option, setting in [("axis", 0), ("axis", 1), ("axis", -1), ("keepdims", True)]:
+                others = [keyword for keyword in node.keywords if keyword.arg != option]
+                yield altered(node, keywords=[*others, ast.keyword(option, ast.Constant(setting))])
 
 
-def with_variables(tree: ast.FunctionDef, most: int) -> Callable[[Any], Changes]:
-    """Changes that bring in one of the function's variables: about `most` of each kind."""
-    nodes: list[Any] = list(ast.walk(tree))
-    names = sorted((n for n in nodes if isinstance(n, ast.Name)), key=lambda name: name.lineno)
-    bound = [argument.arg for argument in tree.args.args]
-    bound += [name.id for name in names if isinstance(name.ctx, ast.Store) and name.id != "_"]
-    # A list that is appended to itself, or to what the loop reads, would never be done with.
-    lists = [ast.unparse(node.value) for node in nodes if getattr(node, "attr", "") in GROWING]
-    variables = [name for name in dict.fromkeys(bound) if name not in lists]
-    uses = [n for n in names if isinstance(n.ctx, ast.Load) and n.id in variables]
-    results = [item for node in nodes if isinstance(node, ast.Tuple) for item in node.elts]
+def too_much(node: Any) -> Changes:
+    """A term, a sign, a slice or a call that should not be there."""
+    match node:
+        case ast.BinOp(left=left, right=right):
+            yield from (left, right)
+        case ast.UnaryOp(operand=part) | ast.Attribute(value=part):
+            yield part
+        case ast.Subscript(value=whole, slice=ast.Slice()):
+            yield whole
+        case ast.Call(args=[part]) | ast.Call(func=ast.Attribute(value=part), args=[]):
+            yield part
+        case ast.AugAssign(target=target, value=value):
+            yield ast.Assign([target], value)
 
-    def near(name: str) -> list[ast.expr]:
-        """Variables that are made close together are the likeliest to belong together."""
-        place = variables.index(name)
-        others = [other for other in variables if other != name]
-        others.sort(key=lambda other: abs(variables.index(other) - place))
-        for_each_use = 1 + most // len(uses)
-        return [ast.Name(other, ast.Load()) for other in others[:for_each_use]]
 
-    def changes(node: Any) -> Changes:
-        if node in uses:
-            yield from near(node.id)
-        if most and node in uses:
-            yield from (_written(f + "({})", node) for f in SQUASHING.values())
-        if most and (isinstance(node, ast.BinOp | ast.Call) or node in results):
-            first = next((inner for inner in ast.walk(node) if inner in uses), None)
-            for other in near(first.id) if isinstance(first, ast.Name) else []:
-                yield from (ast.BinOp(node, op, other) for op in (ast.Mult(), ast.Add()))
+def misplaced(node: Any) -> Changes:
+    """Two neighbours the wrong way round, or a bracket in the wrong place."""
+    match node:
+        case ast.BinOp(left=left, right=right):
+            yield altered(node, left=right, right=left)
+            yield from _regrouped(left, node.op, right)
+        case ast.Slice(lower=lower, upper=upper):
+            yield altered(node, lower=upper, upper=lower)
+        case ast.Call(args=[ast.BinOp() as inner]):
+            yield altered(inner, left=altered(node, args=[inner.left]))
+            yield altered(inner, right=altered(node, args=[inner.right]))
+        case ast.Call(args=arguments):
+            yield from (altered(node, args=swapped) for swapped in _swaps(arguments))
+        case ast.Tuple(elts=items) | ast.List(elts=items):
+            yield from (altered(node, elts=swapped) for swapped in _swaps(items))
 
-    return changes
+
+def other_variable(variables: list[str], node: Any) -> Changes:
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in variables:
+        yield from (altered(node, id=other) for other in variables if other != node.id)
+
+
+def left_out(variables: list[str], node: Any) -> Changes:
+    """A missing step, term or factor."""
+    is_result = isinstance(node, ast.BinOp | ast.Call)
+    is_variable = isinstance(node, ast.Name) and node.id in variables
+    if is_result or is_variable or isinstance(node, ast.Subscript | ast.Attribute):
+        yield from (_parsed(step.format(f"({ast.unparse(node)})")) for step in STEPS)
+    if is_result:
+        for name, op in product(variables, (ast.Mult(), ast.Add())):
+            yield ast.BinOp(node, op, ast.Name(name, ast.Load()))
 
 
 def altered(node: Any, **fields: Any) -> Any:
@@ -116,95 +129,25 @@ def altered(node: Any, **fields: Any) -> Any:
     return new
 
 
-def _arithmetic(node: ast.BinOp) -> Changes:
-    left, op, right = node.left, node.op, node.right
-    yield from (left, right)
-    yield from (ast.BinOp(left, other(), right) for other in OPERATORS.get(type(op), []))
-    if isinstance(op, ast.MatMult):
-        for a, b in ((left, right), (right, left)):
-            for x, y in product(_either_way_up(a), _either_way_up(b)):
-                if (x, y) != (left, right):
-                    yield ast.BinOp(x, op, y)
-    yield from _regrouped(left, op, right)
-    if isinstance(op, ast.Sub) and isinstance(left, ast.Constant):
-        yield altered(node, right=ast.BinOp(right, ast.Pow(), ast.Constant(2)))
+def _parsed(expression: str) -> ast.expr:
+    return ast.parse(expression, mode="eval").body
+
+
+def _alike(thing: Any) -> list[Any]:
+    return [other for group in ALIKE if thing in group for other in group if other != thing]
 
 
 def _regrouped(left: ast.expr, op: ast.operator, right: ast.expr) -> Iterator[ast.expr]:
     """`left op right`, with the operator moved inside the brackets of either side."""
     if isinstance(left, ast.BinOp):
-        if not _same_either_way(left.op, op):
-            yield altered(left, right=ast.BinOp(left.right, op, right))
+        yield altered(left, right=ast.BinOp(left.right, op, right))
         yield from (altered(left, right=new) for new in _regrouped(left.right, op, right))
     elif isinstance(left, ast.Call) and len(left.args) == 1:
         yield altered(left, args=[ast.BinOp(left.args[0], op, right)])
-    if isinstance(right, ast.BinOp) and not _same_either_way(op, right.op):
+    if isinstance(right, ast.BinOp):
         yield altered(right, left=ast.BinOp(left, op, right.left))
 
 
-def _calls(node: ast.Call, name: str) -> Changes:
-    if name in ALONG_AN_AXIS:
-        others = [keyword for keyword in node.keywords if keyword.arg != "axis"]
-        written = [ast.unparse(keyword) for keyword in node.keywords]
-        for axis in (axis for axis in (0, 1, -1) if f"axis={axis}" not in written):
-            keywords = [*others, ast.keyword("axis", ast.Constant(axis))]
-            yield altered(node, keywords=keywords)
-    field = "id" if isinstance(node.func, ast.Name) else "attr"
-    for pair in (pair for pair in RELATED if name in pair):
-        related = altered(node.func, **{field: pair[1 - pair.index(name)]})
-        yield altered(node, func=related)
-    if name in SQUASHING:
-        yield altered(node, func=_written(SQUASHING[name]))
-    if len(node.args) == 1 and not node.keywords and not isinstance(node.args[0], ast.Starred):
-        yield node.args[0]
-    elif not node.args and isinstance(node.func, ast.Attribute):
-        yield node.func.value
-    if name in ("max", "sum", "mean") and (node.args or node.keywords):
-        keywords = [*node.keywords, ast.keyword("keepdims", ast.Constant(True))]
-        yield altered(node, keywords=keywords)
-    if len(node.args) == 1 and isinstance(inner := node.args[0], ast.BinOp):
-        yield altered(inner, left=altered(node, args=[inner.left]))
-        yield altered(inner, right=altered(node, args=[inner.right]))
-    if name == "dot" and isinstance(node.func, ast.Attribute) and node.args:
-        *_, a, b = node.func.value, *node.args
-        yield ast.BinOp(a, ast.Mult(), b)
-    if name == "range":
-        for n, limit in enumerate(node.args[:2]):
-            for new in _beside(limit):
-                yield altered(node, args=[*node.args[:n], new, *node.args[n + 1 :]])
-
-
-def _swaps(node: ast.AST, field: str) -> Changes:
-    items = getattr(node, field)
+def _swaps(items: list[Any]) -> Iterator[list[Any]]:
     for n in range(len(items) - 1):
-        swapped = [*items[:n], items[n + 1], items[n], *items[n + 2 :]]
-        if ast.dump(items[n]) != ast.dump(items[n + 1]):
-            yield altered(node, **{field: swapped})
-
-
-def _same_either_way(first: ast.operator, second: ast.operator) -> bool:
-    """Whether (a first b) second c equals a first (b second c)."""
-    seconds = {
-        ast.Add: (ast.Add, ast.Sub),
-        ast.Mult: (ast.Mult, ast.Div),
-        ast.MatMult: (ast.MatMult,),
-    }
-    return type(second) in seconds.get(type(first), ())
-
-
-def _written(pattern: str, node: ast.AST | None = None) -> ast.expr:
-    """The expression `pattern`, with `node` in place of its {}."""
-    return ast.parse(pattern.format(node and ast.unparse(node)), mode="eval").body
-
-
-def _either_way_up(node: ast.expr) -> list[ast.expr]:
-    if isinstance(node, ast.Attribute) and node.attr in ("T", "mT"):
-        return [node, node.value]
-    return [node, ast.Attribute(node, "mT", ast.Load())]
-
-
-def _beside(node: ast.expr | None) -> list[ast.expr]:
-    """One more and one less. A plain number gets those by itself."""
-    if node is None or isinstance(node, ast.Constant):
-        return []
-    return [ast.BinOp(node, op, ast.Constant(1)) for op in (ast.Add(), ast.Sub())]
+        yield [*items[:n], items[n + 1], items[n], *items[n + 2 :]]

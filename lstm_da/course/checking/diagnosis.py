@@ -10,14 +10,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lstm_da.course.checking.attempt import Attempt, attempt
-from lstm_da.course.checking.changes import small_changes, with_variables
+from lstm_da.course.checking.changes import small_changes
 from lstm_da.course.checking.distortions import distortion, wrong_parts
-from lstm_da.course.checking.edits import Edit, definition_of, edits_of
+from lstm_da.course.checking.edits import Edit, definition_of, edits_of, variables_of
 from lstm_da.course.checking.mistakes import Mistake, wrong_answers
 from lstm_da.course.checking.timing import OutOfTime
 from lstm_da.course.exercise import Exercise, Function, same
-
-MOST_VARIABLES = 100  # a long function has too many pairs of them to try all
 
 
 class Trials:
@@ -63,7 +61,7 @@ def findings(mine: Trials, right: Trials, failing: int) -> Iterator[Mistake]:
     tree = definition_of(mine.function)
     if tree is None or any(isinstance(node, ast.While) for node in ast.walk(tree)):
         return  # an edited `while` might never end
-    for changes in (small_changes, with_variables(tree, MOST_VARIABLES)):
+    for changes in small_changes(variables_of(tree)):
         for edit in edits_of(mine.function, tree, changes):
             if always_agree(Trials(exercise, cases, edit.function), right):
                 yield _where_to_look(edit, mine.function.__code__.co_filename)

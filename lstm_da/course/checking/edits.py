@@ -32,13 +32,23 @@ def definition_of(function: Function) -> ast.FunctionDef | None:
     return found if found and found.name == function.__code__.co_name else None
 
 
+def variables_of(tree: ast.FunctionDef) -> list[str]:
+    nodes: list[Any] = list(ast.walk(tree))
+    names = [argument.arg for argument in tree.args.args]
+    names += [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+    # A list that is appended to itself, or to what the loop reads, would never be done with.
+    growing = [n for n in nodes if getattr(n, "attr", "") in ("append", "extend", "insert")]
+    lists = [ast.unparse(node.value) for node in growing]
+    return [name for name in dict.fromkeys(names) if name not in lists]
+
+
 def edits_of(
     function: Function, tree: ast.FunctionDef, changes: Callable[[Any], Changes]
 ) -> Iterator[Edit]:
     """A new function for each change that can be made to one node of `tree`, its definition."""
     for node, put in list(_places(tree)):
         for new in changes(node):
-            put(new)
+            put(ast.fix_missing_locations(new))
             try:
                 edited = _define(tree, function)
             except Exception:  # the edit, or a default value, made no sense
@@ -62,6 +72,6 @@ def _define(tree: ast.FunctionDef, like: Function) -> Function:
     """Run the `def` among a copy of the names that the original can see."""
     cells = (cell.cell_contents for cell in like.__closure__ or ())
     names = like.__globals__ | dict(zip(like.__code__.co_freevars, cells, strict=True))
-    module = ast.fix_missing_locations(ast.Module([tree], []))
+    module = ast.Module([tree], [])
     exec(compile(module, "<edited>", "exec", __future__.annotations.compiler_flag), names)
     return names[tree.name]

@@ -37,7 +37,7 @@ def _logits_and_labels(rng: Rng, size: int) -> tuple[ndarray, ndarray]:
     if size >= 5:  # one row is far above the others
         logits[0] += 1000
     if size == 6:  # sure, and wrong
-        logits[0, labels[0]] -= 1000
+        logits[0, labels[0]] -= 4000
     return logits, labels
 
 
