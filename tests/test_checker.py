@@ -154,7 +154,7 @@ def test_of_several_results_the_wrong_one_is_named():
 def test_an_unknown_mistake_shows_the_smallest_failing_input():
     def pooled_error(wrong_words, words):
         print("turns:", len(words))
-        return 100 * wrong_words.sum() / words.sum() if len(words) < 3 else 7.0
+        return 100 * wrong_words[:2].sum() / words[:2].sum()
 
     verdict = check(pooled_error)
     assert verdict.outcome == "wrong result"
