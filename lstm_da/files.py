@@ -104,7 +104,7 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 def write_json(path: Path, value: object) -> None:
     """Write indented JSON, but with each innermost object or list of numbers on one line."""
-    text = json.dumps(value, indent=1)
+    text = json.dumps(value, indent=1, default=lambda number: number.item())  # NumPy's numbers
     text = re.sub(r"\{\n[^{}\[\]]*\}", lambda match: re.sub(r"\n *", " ", match[0]), text)
     text = re.sub(r"\[\n[-\d.,\s]*\]", lambda match: "".join(match[0].split()), text)
     write_bytes(path, f"{text}\n".encode())

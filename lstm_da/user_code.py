@@ -45,8 +45,8 @@ def fields_of(source: Any, kind: Any, noun: str) -> dict[str, Any]:
             fields[field] = value
     fields["name"] = str(fields["name"])
 
-    missing = [field for field in kind._fields if field not in fields | kind._field_defaults]
-    if missing:
+    required = [field for field in kind._fields if field not in kind._field_defaults]
+    if missing := [field for field in required if field not in fields]:
         raise UserError(f"{label}: a {noun} must define {' and '.join(missing)}")
     return fields
 
@@ -55,7 +55,7 @@ def _import(file: UserFile) -> ModuleType:
     """Import the file afresh, and with it any of the files beside it that it imports."""
     spec = spec_from_file_location(f"your file {file.path.stem}", file.path)
     assert spec is not None
-    module = sys.modules[spec.name] = module_from_spec(spec)
+    module = sys.modules[spec.name] = module_from_spec(spec)  # a dataclass looks for it there
 
     _put_first_on_path(file.path.parent)
     # A cached .pyc would hide an edit that is made within the same second.

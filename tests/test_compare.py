@@ -18,7 +18,9 @@ from lstm_da.errors import UserError
 from lstm_da.experiments import grid, jobs
 from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.grid import compare
+from lstm_da.experiments.plots import history_figure
 from lstm_da.experiments.tables import report
+from lstm_da.models import paper_model
 
 
 def runs_in(folder):
@@ -235,3 +237,11 @@ def test_verdicts_come_from_the_last_conversations_if_training_leaves_them_free(
 
     results, _ = compare(corpus, recipe._replace(conversations=3), out=tmp_path / "b", **options)
     assert "unused" not in results["runs"][0]
+
+
+def test_a_model_with_no_accuracy_still_gets_a_curve_against_history(small, recipe, tmp_path):
+    model = paper_model("3")._replace(name="mine", act_logits=None)
+    options = {"models": [model], "histories": [0, 1], "seeds": 1, "jobs": 1, "out": tmp_path}
+    results, _ = compare(small, recipe, **options)
+    (line,) = history_figure(results).axes[2].lines
+    assert list(line.get_ydata()) == [run["strict"]["joint"] for run in results["runs"]]

@@ -12,6 +12,7 @@ from lstm_da.errors import UserError
 from lstm_da.experiments import jobs
 from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.grid import compare
+from lstm_da.models import paper_model
 from lstm_da.nn.cells import Cell
 from lstm_da.training import prepare, train
 
@@ -83,19 +84,48 @@ def test_a_cell_with_noise_trains_if_it_says_so_and_its_weights_open(small, reci
     assert lstm_da.load(weights, cell=cell).tag([("A", "hello there")])
 
 
-def test_a_fault_that_only_trained_weights_reach_gets_no_row(small, recipe, tmp_path, monkeypatch):
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_fault_that_only_trained_weights_reach_gets_no_row(
+    resumed, small, recipe, tmp_path, monkeypatch
+):
     def lucky_first_seed(data, design, recipe, seed, **others):
         design = design._replace(cell=design.cell._replace(exact_gradient=seed > 0))
         return train(data, design, recipe, seed, **others)
 
     monkeypatch.setattr(jobs, "train", lucky_first_seed)
     cells = ["rnn", Cell("mine", 1, 1, forgets_its_clip)]
-    options = {"models": ["single-step"], "seeds": 2, "jobs": 1, "out": tmp_path}
+    options = {"models": ["single-step"], "cells": cells, "jobs": 1, "out": tmp_path}
     recipe = recipe._replace(rate=0.1, hidden=24)
+    if resumed:
+        compare(small, recipe, seeds=1, **options)
     with pytest.raises(UserError, match=r"wrong gradient for xW\. This shows only on the trained"):
-        compare(small, recipe, cells=cells, **options)
+        compare(small, recipe, seeds=2, resume=resumed, **options)
     assert {run["cell"] for run in read_results(tmp_path)["runs"]} == {"rnn"}
-    assert not list(tmp_path.glob("runs/*mine*"))
+    assert [file.suffix for file in tmp_path.glob("runs/*mine*")] == [".npz"]
+
+
+def test_any_other_failure_costs_no_finished_run(small, recipe, tmp_path, monkeypatch):
+    def second_runs_out(data, design, recipe, seed, **others):
+        if seed:
+            raise MemoryError
+        return train(data, design, recipe, seed, **others)
+
+    monkeypatch.setattr(jobs, "train", second_runs_out)
+    with pytest.raises(UserError, match="MemoryError"):
+        compare(small, recipe, models=["3"], seeds=2, jobs=1, out=tmp_path)
+    assert [run["seed"] for run in read_results(tmp_path)["runs"]] == [0]
+
+
+def test_a_model_with_noise_does_not_excuse_its_cell(small, recipe):
+    def without_its_slope(xW, hU, h):
+        return np.tanh(xW + hU), lambda dh: (dh, dh, 0)
+
+    noisy = paper_model("3")._replace(name="noisy", exact_gradient=False)
+    data = prepare(small, recipe)
+    for step in RIGHT.values():
+        train(data, recipe.design(noisy, cell=Cell("right", 1, 1, step)), recipe._replace(epochs=1))
+    with pytest.raises(UserError, match="cell mine: backward gives a wrong gradient for xW; hU"):
+        train(data, recipe.design(noisy, cell=Cell("mine", 1, 1, without_its_slope)), recipe)
 
 
 def test_too_few_biases_get_one_line_from_python():

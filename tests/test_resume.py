@@ -1,6 +1,7 @@
 """`compare` trains unless it is asked to resume, and never mixes runs that do not belong."""
 
 import json
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -15,6 +16,10 @@ from lstm_da.experiments import grid, jobs
 from lstm_da.experiments.folder import read_results
 from lstm_da.experiments.grid import compare
 from lstm_da.nn.own_cell import as_cell
+from lstm_da.saving.checkpoint import restore_checkpoint, save_checkpoint
+from lstm_da.training import Momentum, prepare, train
+from lstm_da.training.loop import begin
+from lstm_da.training.optimisers import zeros_like
 
 CELL = """
 import autograd.numpy as anp
@@ -223,3 +228,52 @@ def test_a_run_that_a_cluster_finished_meanwhile_is_not_trained_again(compared, 
     unbroken, _ = compared()
     monkeypatch.setattr(grid, "do_job", also_done_for_the_killed_client)
     assert compared()[0] == unbroken
+
+
+def test_a_record_of_another_file_is_not_taken_for_this_run(compared, monkeypatch):
+    _, killed = compared()
+    edit("mine.py", "+ hU", "- hU")
+    edited, _ = compared()
+
+    def after_a_worker_of_the_killed_client(job, data, recipe, settings, folder):
+        shutil.copytree(killed / "runs", folder / "runs", dirs_exist_ok=True)
+        jobs.do_job(job, data, recipe, settings, folder)
+
+    monkeypatch.setattr(grid, "do_job", after_a_worker_of_the_killed_client)
+    assert compared()[0] == edited
+
+
+def test_a_killed_worker_gets_one_message(compared):
+    edit("mine.py", "    from late", "    if os.getpid() != PARENT: os._exit(1)\n    from late")
+    edit("mine.py", "blocks,", f"import os\nPARENT = {os.getpid()}\nblocks,")
+    with pytest.raises(UserError, match=r"a worker was killed.* resume=True, out='results/"):
+        compared(seeds=2, jobs=2)
+
+
+def test_settings_may_be_numpys_numbers(compared, recipe):
+    options = {"models": ["3"], "cells": ["lstm"]}
+    swept = recipe._replace(hidden=np.int64(4), dropout=np.float32(0.25))
+    losses, _ = compared(swept, histories=np.arange(2), **options)
+    plain = recipe._replace(hidden=4, dropout=0.25)
+    assert compared(plain, histories=[0, 1], resume=True, **options)[0] == losses
+
+
+def test_an_optimiser_may_make_its_state_at_the_first_step(small, recipe, tmp_path):
+    class Lazy(Momentum):
+        def __init__(self, weights, rate):
+            super().__init__(weights, rate)
+            self.state = {}
+
+        def step(self, gradients):
+            self.state.setdefault("velocity", zeros_like(self.weights))
+            super().step(gradients)
+
+    def save_first_epoch(state):
+        if len(state.curve) == 1:
+            save_checkpoint(tmp_path / "c", state, owner=1)
+
+    recipe = recipe._replace(optimiser=Lazy)
+    problem = prepare(small, recipe), recipe.design("3"), recipe
+    unbroken = train(*problem, after_epoch=save_first_epoch)
+    restore_checkpoint(tmp_path / "c", state := begin(*problem), owner=1)
+    assert train(*problem, state=state).curve == unbroken.curve

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from lstm_da.cli import options
 from lstm_da.cli.options import CELL, HISTORY_HELP, MODEL, at_least
-from lstm_da.corpus.dialog import Conversation, Corpus, count_acts
+from lstm_da.corpus.dialog import Conversation, count_acts
 from lstm_da.corpus.sources import load_corpus
 from lstm_da.corpus.vocabulary import Vocabulary, build_vocabulary
 from lstm_da.errors import UserError, note, reporting_errors
@@ -117,7 +117,7 @@ def _dataset(
     if arguments.all:
         corpus = corpus._replace(train=corpus.train + corpus.dev + corpus.test, dev=[], test=[])
     elif old and not corpus.came_split:
-        corpus = _with_every_act(corpus, kept)
+        corpus = fine_tuning.with_every_act(corpus, kept)
     calls = corpus.train[: recipe.conversations]
 
     text = arguments.text or (old.text if old else "plain")
@@ -132,14 +132,6 @@ def _dataset(
     # With no dev set, the loss on some training conversations has to choose the epoch.
     corpus = corpus._replace(dev=dev or calls[:30], test=calls[:1])
     return prepare(corpus, recipe, text, vocabulary), bool(dev)
-
-
-def _with_every_act(corpus: Corpus, known: Sequence[str]) -> Corpus:
-    changed = fine_tuning.with_every_act(corpus, known)
-    for call in changed.train:
-        if call not in corpus.train:
-            note(f"Training on {call.name!r} too: it has an act of its own.")
-    return changed
 
 
 def _say_which_acts(old: Vocabulary, new: Vocabulary, calls: Sequence[Conversation]) -> None:

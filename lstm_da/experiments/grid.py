@@ -5,6 +5,7 @@ import signal
 import sys
 import zipfile
 from collections.abc import Iterable, Sequence
+from concurrent.futures import BrokenExecutor
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -18,10 +19,10 @@ from lstm_da.corpus.sources import require_held_out
 from lstm_da.errors import UserError, handling, note
 from lstm_da.experiments import resuming
 from lstm_da.experiments.folder import Results, empty_results, read_results, write_results
-from lstm_da.experiments.jobs import FailedRun, Job, Point, do_job
+from lstm_da.experiments.jobs import Job, Point, do_job
 from lstm_da.models import SHARING
 from lstm_da.saving.weights import as_model
-from lstm_da.training.checks import check_on_real_batch
+from lstm_da.training.checks import WrongWhenTrained, check_on_real_batch
 from lstm_da.training.dataset import Dataset, prepare, with_unused
 from lstm_da.training.loop import first_weights
 from lstm_da.training.recipes import QUICK, Recipe
@@ -75,14 +76,18 @@ def compare(
     # Each model gets its first seed before any gets a second, in case the grid is cut short.
     missing.sort(key=lambda job: job.point.seed)
     shared = data, recipe, results["settings"], folder.resolve()
+    to_go_on = _how_to_resume(command, folder, gave_out=bool(out), gave_resume=resume)
     try:
         if missing:
             _in_parallel([delayed(do_job)(job, *shared) for job in missing], jobs, progress)
-    except FailedRun as failure:
-        _withdraw(folder, [job.point for job in missing if job.point[:2] == failure.point[:2]])
+    except WrongWhenTrained as refusal:
+        points = [job.point for job in planned]
+        _withdraw(folder, [point for point in points if (point.model, point.cell) == refusal.names])
         raise
+    except BrokenExecutor:
+        raise UserError(f"a worker was killed, perhaps for lack of memory. {to_go_on}") from None
     except KeyboardInterrupt as stop:
-        stop.add_note(_how_to_resume(command, folder, gave_out=bool(out), gave_resume=resume))
+        stop.add_note(to_go_on)
         raise
     finally:
         results = read_results(folder)
@@ -99,7 +104,7 @@ def _plan(
     histories: Iterable[int | None],
     seeds: int,
 ) -> list[Job]:
-    """A job for each design and seed. Every design is checked before any of them trains."""
+    """A job for each design and seed. Each model and cell is checked before any trains."""
     jobs: dict[Path, Job] = {}
     checked = []
     choices = product(map(read_if_file, models), map(read_if_file, cells), histories)
@@ -125,8 +130,6 @@ def _record_plan(
     """Write down which runs the folder still lacks, and return their jobs."""
     finished = {Point.of(run) for run in results["runs"]}
     missing = [job for job in planned if job.point not in finished or _is_damaged(job, folder)]
-    for job in missing:
-        job.point.file(folder, ".json").unlink(missing_ok=True)  # it may be damaged, or its weights
     unfinished = {Point.of(run): run for run in results.get("unfinished", [])}
     unfinished |= {job.point: job.described() for job in missing}
     if command and command not in results["commands"]:
@@ -136,12 +139,13 @@ def _record_plan(
 
 
 def _withdraw(folder: Path, points: Sequence[Point]) -> None:
-    """A model or cell that fails with one seed gets no row, even if another seed got through."""
-    for point, ending in product(points, (".json", ".npz", ".checkpoint")):
+    """A wrong gradient gets no row, even if some seeds never reached it. Their weights stay."""
+    for point, ending in product(points, (".json", ".checkpoint")):
         point.file(folder, ending).unlink(missing_ok=True)
     results = read_results(folder)
-    unfinished = [run for run in results["unfinished"] if Point.of(run) not in points]
-    write_results(folder, results | {"unfinished": unfinished})
+    for kind in ("runs", "unfinished"):
+        results[kind] = [run for run in results[kind] if Point.of(run) not in points]
+    write_results(folder, results)
 
 
 def _how_to_resume(command: str | None, folder: Path, gave_out: bool, gave_resume: bool) -> str:
@@ -168,20 +172,21 @@ def _in_parallel(tasks: list[Any], workers: int, progress: bool) -> None:
     _name_primitives()
     workers = 1 if len(tasks) == 1 else workers
     backend, _ = get_active_backend()
-    one_by_one = backend.supports_return_generator
-    return_as = "generator_unordered" if one_by_one else "list"
+    streams_results = backend.supports_return_generator
+    return_as = "generator_unordered" if streams_results else "list"
     parallel = Parallel(workers, return_as=return_as, max_nbytes=None, batch_size=1)
 
     # joblib ends its workers if this process raises, so a signal to stop must be an exception.
     with handling(signal.SIGTERM, lambda number, frame: sys.exit(128 + number)):
         # Workers that start while Ctrl-C is ignored go on ignoring it, and print no traceback.
-        with handling(signal.SIGINT, signal.SIG_IGN if one_by_one else signal.default_int_handler):
+        on_ctrl_c = signal.SIG_IGN if streams_results else signal.default_int_handler
+        with handling(signal.SIGINT, on_ctrl_c):
             outcomes = parallel(tasks)
         list(_Bar(outcomes, "training", len(tasks), unit="run", disable=not progress))
 
 
 def _name_primitives() -> None:
-    """Make autograd's functions travel by name: a copy of `tanh` would have lost its gradient."""
+    """Make autograd's functions pickle by name: a copy of `tanh` would have lost its gradient."""
     for home, module in list(sys.modules.items()):
         if home.startswith(("autograd.numpy", "autograd.scipy", "lstm_da.nn")):
             for name, value in vars(module).items():

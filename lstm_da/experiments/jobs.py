@@ -1,16 +1,18 @@
 """One point of the grid: train a design with one seed, score it, and keep it."""
 
 import hashlib
+import json
 import re
 import sys
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
+from zipfile import is_zipfile
 
 from tqdm import tqdm
 
-from lstm_da.errors import UserError, reporting_errors
+from lstm_da.errors import reporting_errors
 from lstm_da.experiments.made_with import made_with
 from lstm_da.files import write_json
 from lstm_da.saving.checkpoint import restore_checkpoint, save_checkpoint
@@ -56,20 +58,14 @@ class Job(NamedTuple):
         return self.point._asdict() | {"files": files, "made_with": made_with()}
 
 
-class FailedRun(UserError):
-    """A run was refused, or broke down. `point` says which."""
-
-    point: Point
-
-
 def do_job(job: Job, data: Dataset, recipe: Recipe, settings: dict[str, Any], folder: Path) -> None:
     """Train from wherever the job had got to, and write its weights and its record."""
     point = job.point
-    if point.file(folder, ".json").exists():
-        return  # on a cluster, a run goes on after its comparison is killed, and may have ended
+    owner = {"files": job.described()["files"], "settings": settings}
+    if _has_ended(point, folder, owner):
+        return
     design = recipe.design(as_model(job.model), point.history, job.cell)
     checkpoint = point.file(folder, ".checkpoint")
-    owner = {"files": job.described()["files"], "settings": settings}
     last_heard = time.monotonic()
 
     def after_epoch(state: State) -> None:
@@ -81,20 +77,15 @@ def do_job(job: Job, data: Dataset, recipe: Recipe, settings: dict[str, Any], fo
 
     state = begin(data, design, recipe, point.seed)
     restore_checkpoint(checkpoint, state, owner)
-    try:
-        with reporting_errors(design.title):
-            weights, epoch, curve = train(
-                data, design, recipe, state=state, seed=point.seed, after_epoch=after_epoch
-            )
-            test = evaluate(weights, design, data.test)
-            others = {
-                split: list(evaluate(weights, design, conversations).values())
-                for split, conversations in data.besides_test.items()
-            }
-    except UserError as error:
-        failure = FailedRun(str(error))
-        failure.point = point
-        raise failure from error
+    with reporting_errors(design.title):
+        weights, epoch, curve = train(
+            data, design, recipe, state=state, seed=point.seed, after_epoch=after_epoch
+        )
+        test = evaluate(weights, design, data.test)
+        others = {
+            split: list(evaluate(weights, design, conversations).values())
+            for split, conversations in data.besides_test.items()
+        }
 
     fit = {"epoch": epoch, "curve": curve}
     training = provenance(data, recipe, point.seed) | fit
@@ -105,6 +96,15 @@ def do_job(job: Job, data: Dataset, recipe: Recipe, settings: dict[str, Any], fo
     record |= {split: scores(counts) for split, counts in others.items()}
     write_json(point.file(folder, ".json"), record | {"settings": settings})
     checkpoint.unlink(missing_ok=True)
+
+
+def _has_ended(point: Point, folder: Path, owner: dict[str, Any]) -> bool:
+    """On a cluster a run goes on after its comparison is killed, and may end after the resume."""
+    try:
+        record = json.loads(point.file(folder, ".json").read_bytes())
+    except (OSError, ValueError):
+        return False
+    return owner.items() <= record.items() and is_zipfile(point.file(folder, ".npz"))
 
 
 def _as_columns(counts: list[Counts]) -> dict[str, list[float]]:

@@ -110,7 +110,7 @@ def history_figure(results: Results) -> Figure:
         for place, (model, histories) in enumerate(grouped.items()):
             points = {k: p for k, runs in histories.items() if (p := mean_and_spread(runs, name))}
             means, spreads = [p[0] for p in points.values()], [p[1] or 0 for p in points.values()]
-            if all(history_of(runs[0]) for runs in histories.values()):
+            if any(history_of(runs[0]) for runs in histories.values()):
                 x = np.array(list(points)) + 0.06 * (place - 1)  # or the bars hide each other
                 axes.errorbar(x, means, spreads, fmt="o-", color=colours[model], label=title(model))
             elif points:

@@ -199,9 +199,9 @@ def report(results: Results, split: str = "test", all_pairs: bool = False) -> st
             "The intervals allow for the luck of those conversations and of the seeds:"
         )
         parts.append(markdown(differences))
-    if unfinished := still_improving(results):
+    if improving := still_improving(results):
         parts.append(
-            f"The last epoch was the best in every seed for: {', '.join(unfinished)}. "
+            f"The last epoch was the best in every seed for: {', '.join(improving)}. "
             "More epochs might improve those figures."
         )
     return "\n\n".join(parts)

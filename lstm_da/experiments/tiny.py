@@ -10,7 +10,7 @@ from lstm_da.models.design import Design
 from lstm_da.models.inputs import Batch, Weights
 from lstm_da.nn.gradcheck import GradientReport, check_gradients
 from lstm_da.training.batches import batch_for, encode
-from lstm_da.training.checks import check_cell, check_shapes, total_loss
+from lstm_da.training.checks import check_cell, check_functions, total_loss
 from lstm_da.training.recipes import QUICK
 
 TINY = QUICK._replace(embedding=3, hidden=2, layers=2)
@@ -39,7 +39,7 @@ def check_design(design: Design) -> GradientReport:
     """Measure every entry of a model's gradient."""
     with reporting_errors(design.title):
         weights, batch = tiny_problem(design)
-        check_shapes(weights, design, batch, len(VOCABULARY.acts))
+        check_functions(weights, design, batch, len(VOCABULARY.acts))
         report = check_gradients(lambda weights: total_loss(weights, design, batch), weights)
         if not report:
             check_cell(weights, design, batch)

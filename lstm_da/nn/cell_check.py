@@ -10,7 +10,9 @@ from numpy import ndarray
 
 from lstm_da.errors import UserError, reporting_errors
 from lstm_da.nn.cells import Cell
-from lstm_da.nn.gradcheck import slope_agrees
+from lstm_da.nn.gradcheck import has_noise, slope_agrees
+
+OLD_H = 2  # its place among a step's inputs, after xW and hU
 
 
 def steps_taken(cell: Cell, run_model: Callable[[Cell], object]) -> list[list[ndarray]]:
@@ -22,7 +24,7 @@ def steps_taken(cell: Cell, run_model: Callable[[Cell], object]) -> list[list[nd
         steps.append(_copies(inputs))
         with reporting_errors(title):
             *states, backward = cell.step(*inputs)
-        found, wanted = [np.shape(state) for state in states], [inputs[2].shape] * cell.states
+        found, wanted = [np.shape(state) for state in states], [inputs[OLD_H].shape] * cell.states
         if found != wanted:
             raise UserError(f"{title}: step must return states of shapes {wanted}, not {found}")
         return *states, backward
@@ -34,22 +36,22 @@ def steps_taken(cell: Cell, run_model: Callable[[Cell], object]) -> list[list[nd
 def check_backward_runs(cell: Cell, inputs: list[ndarray]) -> None:
     """Refuse a backward step that gives wrong shapes, or that a later step disturbs."""
     title = f"cell {cell.name}"
-    dstates = np.ones((cell.states, *inputs[2].shape))
+    dstates = np.ones((cell.states, *inputs[OLD_H].shape))
     with reporting_errors(title):
         backward = cell.step(*_copies(inputs))[-1]
         gradients = backward(*dstates.copy())
         gradients = _copies(gradients if isinstance(gradients, tuple | list) else [gradients])
         found, wanted = [array.shape for array in gradients], [array.shape for array in inputs]
-        h_unused = [*wanted[:2], (), *wanted[3:]]  # a plain 0 will do for the old h
+        h_unused = [*wanted[:OLD_H], (), *wanted[OLD_H + 1 :]]  # a plain 0 will do for it
         if found not in (wanted, h_unused):
             raise UserError(f"{title}: backward must return shapes {wanted}, not {found}")
 
         # Go back through the same step again, but only after another step has been taken.
         *states, backward = cell.step(*_copies(inputs))
-        has_noise = not np.array_equal(_copies(states), cell.step(*_copies(inputs))[:-1])
+        is_random = not np.array_equal(_copies(states), cell.step(*_copies(inputs))[:-1])
         cell.step(*(array / 2 for array in inputs))
         later = backward(*dstates.copy())
-        if not has_noise and not all(map(partial(np.allclose, equal_nan=True), gradients, later)):
+        if not is_random and not all(map(partial(np.allclose, equal_nan=True), gradients, later)):
             raise UserError(
                 f"{title}: a later step changes what an earlier step's backward gives. All the "
                 "steps are taken before any backward, so keep a step's values inside `step`, and "
@@ -60,14 +62,14 @@ def check_backward_runs(cell: Cell, inputs: list[ndarray]) -> None:
 def check_each_step(cell: Cell, steps: list[list[ndarray]]) -> None:
     """Refuse the cell if any of these steps has a wrong gradient, and say just where."""
     # An empty memory hides part of most mistakes, so those steps come last.
-    for inputs in sorted(steps, key=lambda inputs: not inputs[2].any()):
+    for inputs in sorted(steps, key=lambda inputs: not inputs[OLD_H].any()):
         if fault := _fault_in_step(cell, inputs):
             raise UserError(f"cell {cell.name}: {fault}")
 
 
 def _fault_in_step(cell: Cell, inputs: list[ndarray]) -> str | None:
     rng = np.random.default_rng(0)
-    dstates = rng.normal(size=(cell.states, *inputs[2].shape))
+    dstates = rng.normal(size=(cell.states, *inputs[OLD_H].shape))
     names = list(signature(cell.step).parameters)
     if len(names) != len(inputs):  # it takes *inputs
         names = ["xW", "hU", *(f"argument {place}" for place in range(3, len(inputs) + 1))]
@@ -77,10 +79,10 @@ def _fault_in_step(cell: Cell, inputs: list[ndarray]) -> str | None:
         return np.sum(dstates * states)
 
     arrays = dict(zip(names, inputs, strict=True))
-    where = " where h is zero, as it is at the first word" if not inputs[2].any() else ""
+    where = " where h is zero, as it is at the first word" if not inputs[OLD_H].any() else ""
     if not np.isfinite(loss(arrays)):
         return f"step gives a value that is not finite{where}"
-    if loss(arrays) != loss(arrays):
+    if has_noise(loss, arrays):
         return (
             "step gives other numbers each time, so its gradient cannot be checked. If the noise "
             "is on purpose, give the cell `exact_gradient = False`"
@@ -97,7 +99,7 @@ def _fault_in_step(cell: Cell, inputs: list[ndarray]) -> str | None:
     # A corner, such as that of abs at zero, has no slope. So leave the zeros where they are.
     wrong = []
     for place, (name, array) in enumerate(arrays.items()):
-        blocks = cell.blocks if place < 2 else 1
+        blocks = cell.blocks if place < OLD_H else 1
         block_of = np.repeat(np.arange(1, blocks + 1), array.shape[-1] // blocks)
         failed = []
         for block in range(1, blocks + 1):

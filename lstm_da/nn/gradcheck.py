@@ -87,6 +87,11 @@ def slope_agrees(
     return bool(abs(np.median(steadiest) - claimed) <= tolerance + doubt)
 
 
+def has_noise(loss: Callable[[Arrays], Any], arrays: Arrays) -> bool:
+    """Whether two calls differ, so that no slope can be measured."""
+    return bool(loss(arrays) != loss(arrays))
+
+
 def check_gradients(
     loss: Callable[[Arrays], Any],
     arrays: Mapping[str, ndarray],

@@ -19,7 +19,8 @@ VERSION = 4
 def write_archive(
     path: Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, ndarray]
 ) -> None:
-    text = json.dumps({"format": f"lstm_da {kind}", "version": VERSION, **header})
+    header = {"format": f"lstm_da {kind}", "version": VERSION, **header}
+    text = json.dumps(header, default=np.generic.item)
     contents: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, **contents)

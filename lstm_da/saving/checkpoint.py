@@ -27,8 +27,11 @@ def restore_checkpoint(path: Path, state: State, owner: Any) -> None:
     except (FileNotFoundError, UserError):
         return
     if header.get("owner") == owner:
-        for group, arrays in _groups(state).items():
-            arrays.update({name: saved[f"{group}.{name}"] for name in arrays})
+        for key, array in saved.items():
+            group, _, name = key.partition(".")
+            if group not in _groups(state):  # an optimiser may make it only at its first step
+                state.optimiser.state[group] = {}
+            _groups(state)[group][name] = array
         state.curve[:], state.optimiser.steps = header["curve"], header["steps"]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from lstm_da.corpus.dialog import Conversation, Corpus, count_acts
 from lstm_da.corpus.vocabulary import Vocabulary
+from lstm_da.errors import note
 from lstm_da.models import best
 from lstm_da.models.design import Design
 from lstm_da.saving.weights import as_model
@@ -60,6 +61,8 @@ def with_every_act(corpus: Corpus, known: Sequence[str]) -> Corpus:
         if not acts_here <= acts:
             acts |= acts_here
             needed.append(call)
+            if call not in corpus.train:
+                note(f"Training on {call.name!r} too: it has an act of its own.")
 
     spare = [call for call in corpus.train if call not in needed]
     dev = [call for call in corpus.dev if call not in needed]

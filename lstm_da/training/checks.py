@@ -10,12 +10,18 @@ from lstm_da.errors import UserError, reporting_errors
 from lstm_da.models.design import Design
 from lstm_da.models.inputs import Batch, Weights
 from lstm_da.nn.cell_check import check_backward_runs, check_each_step, steps_taken
-from lstm_da.nn.gradcheck import slope_agrees
+from lstm_da.nn.gradcheck import has_noise, slope_agrees
 from lstm_da.nn.layers import dropout
 from lstm_da.training.batches import batch_for
 from lstm_da.training.dataset import Dataset
 
 TURNS = 32  # in the batch, from all over the training set
+
+
+class WrongWhenTrained(UserError):
+    """The check refused a model and cell after training, although it had passed them before."""
+
+    names: tuple[str, str]
 
 
 @np.errstate(all="ignore")
@@ -28,15 +34,27 @@ def check_on_real_batch(weights: Weights, design: Design, data: Dataset) -> None
         # The noise moves a weight off any corner, such as that of max at a tie, which has no slope.
         # It also makes it float64: float32 is too coarse to tell a slope from rounding.
         weights = {name: w + rng.normal(0, 1e-4, np.shape(w)) for name, w in weights.items()}
-        check_shapes(weights, design, batch, len(data.vocabulary.acts))
+        check_functions(weights, design, batch, len(data.vocabulary.acts))
         _check_gradient(weights, design, batch)
+
+
+def check_trained(weights: Weights, design: Design, data: Dataset) -> None:
+    try:
+        check_on_real_batch(weights, design, data)
+    except UserError as error:
+        refusal = WrongWhenTrained(
+            f"{error}. This shows only on the trained weights, so look for a clip, a flat part "
+            "or another case that only large values reach"
+        )
+        refusal.names = design.model.name, design.cell.name
+        raise refusal from error
 
 
 def total_loss(weights: Weights, design: Design, batch: Batch) -> Any:
     return sum(_losses(weights, design, batch).values())
 
 
-def check_shapes(weights: Weights, design: Design, batch: Batch, acts: int) -> None:
+def check_functions(weights: Weights, design: Design, batch: Batch, acts: int) -> None:
     """Call each of a model's functions, and name the first that fails or gives a wrong shape."""
     model, title = design.model, design.title
 
@@ -52,7 +70,7 @@ def check_shapes(weights: Weights, design: Design, batch: Batch, acts: int) -> N
         require(numbers, "losses must return a dict with one number for each task")
 
     memory = None
-    for _ in range(2):
+    for _ in range(2):  # the second call is given the first one's memory
         with reporting_errors(f"{title}, in predict"):
             lengths, probabilities, memory = model.predict(weights, design, batch.turns, memory)
             whole = isinstance(lengths, np.ndarray) and lengths.dtype.kind in "iu"
@@ -85,15 +103,17 @@ def _check_gradient(weights: Weights, design: Design, batch: Batch) -> None:
     direction = {name: rng.normal(size=array.shape) for name, array in weights.items()}
     not_finite = [name for name in weights if not np.isfinite(gradients[name]).all()]
     exact = design.model.exact_gradient and design.cell.exact_gradient
-    if not not_finite and (not exact or slope_agrees(loss, weights, gradients, direction)):
+    if exact and not not_finite and slope_agrees(loss, weights, gradients, direction):
         return
 
-    # Something is wrong. Only now is it worth the time to find out what.
+    # Something is wrong, or the whole cannot be checked. Only now is it worth the time to look in.
     check_cell(weights, design, batch)
     if not_finite:
         fault = f"the gradient is NaN or infinite for {_some_of(not_finite)}"
         raise UserError(f"{design.title}: {fault}")
-    if loss(weights) != loss(weights):
+    if not exact:
+        return
+    if has_noise(loss, weights):
         fault = "its losses give other numbers each time, so their gradient cannot be checked"
     else:
         wrong = [

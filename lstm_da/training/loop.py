@@ -16,7 +16,7 @@ from lstm_da.models.inputs import Batch, Weights
 from lstm_da.nn.layers import Dropout, dropout
 from lstm_da.threads import one_thread
 from lstm_da.training.batches import batch_for, shuffled_turns
-from lstm_da.training.checks import check_on_real_batch
+from lstm_da.training.checks import check_on_real_batch, check_trained
 from lstm_da.training.dataset import Dataset
 from lstm_da.training.evaluation import mean_losses
 from lstm_da.training.optimisers import OPTIMISERS, Optimiser
@@ -54,7 +54,8 @@ def train(
     """Train from random weights, or go on from `state`."""
     state = state or begin(data, design, recipe, seed)
     optimiser, best, curve = state
-    check_on_real_batch(optimiser.weights, design, data)
+    if not curve:
+        check_on_real_batch(optimiser.weights, design, data)
 
     batch_size = recipe.batch_size(data.train.turns)
     for epoch in range(len(curve) + 1, recipe.epochs + 1):
@@ -81,13 +82,7 @@ def train(
         curve.append({"rate": optimiser.rate, "train": means, "dev": dev, "loss": loss})
         after_epoch(state)
 
-    try:
-        check_on_real_batch(optimiser.weights, design, data)
-    except UserError as error:
-        raise UserError(
-            f"{error}. This shows only on the trained weights, so look for a clip, a flat part "
-            "or another case that only large values reach"
-        ) from error
+    check_trained(optimiser.weights, design, data)
     best_epoch = 1 + int(np.argmin([epoch["loss"] for epoch in curve]))
     return Trained(best, best_epoch, curve)
 
