@@ -1,5 +1,5 @@
 import pytest
-from mutants import worked_solutions
+from mutants import defined, new_notebook, worked_solutions
 from wrong_answers import SLIPS, miswritten
 
 from lstm_da.course import check
@@ -118,6 +118,14 @@ def test_a_small_edit_is_given_no_name_of_a_misconception(line, part):
     verdict = verdict_on(line)
     assert verdict.outcome == "one line to look at"
     assert f"Look at {part}" in verdict.advice
+
+
+def test_trying_edits_leaves_the_students_arrays_alone():
+    notebook = new_notebook()
+    source = "ZERO = np.zeros(1)\ndef clip(gradient, limit):\n    low = ZERO.copy()\n"
+    defined(source + "    low -= 1\n    return low + gradient", "<a cell>", notebook)
+    assert not check(notebook["clip"])
+    assert notebook["ZERO"] == 0
 
 
 def test_the_one_bit_memory_is_shown_its_own_numbers():

@@ -269,6 +269,16 @@ def test_only_the_step_that_ran_away_is_blamed(kind, tmp_path):
     assert clip and not other
 
 
+def test_an_endless_answer_is_called_that_when_its_check_shares_its_cell(tmp_path):
+    task = worker.Task(Notebook([CLIP + "while True: pass\ncheck(clip)"]), ["clip"], tmp_path)
+    assert worker.run_tasks([task], [])[0][0].outcome == "does not finish"
+
+
+def test_a_comment_is_not_taken_for_an_import(tmp_path):
+    task = worker.Task(Notebook(["# important: h = o * c\n1 / 0"]), ["clip"], tmp_path)
+    assert worker.run_tasks([task], [])[0][0].outcome == "not attempted"
+
+
 def test_a_students_child_processes_end_with_the_worker(tmp_path):
     beating = "import time\nwhile True: open('pulse', 'a').write('.'); time.sleep(0.02)"
     cells = [

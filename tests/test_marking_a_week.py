@@ -312,3 +312,11 @@ def test_a_copy_of_lesson_13_that_still_has_attention_earns_all_its_marks(cli):
     write(Path("in"), {"ann/a.ipynb": notebook("from lstm_da.nn import softmax", *cells)})
     for options in ([], ["--lessons", 13]):
         assert totals_in(cli("grade", "in", *options).out) == {"ann": 8}
+
+
+@pytest.mark.parametrize(("cells", "mark"), [('"1,2",', "7.5"), (',"80,5"', '"7,5"')])
+def test_only_a_number_shows_a_decimal_comma(cells, mark, cli):
+    roster = f"Student,ID,Section,Current Score,Gates (1)\nann,7,{cells},"
+    write(Path(), {"r.csv": roster})
+    cli("grade", "one", "--roster", "r.csv", "--gradebook", "g.csv", "--out-of", 52.5)
+    assert Path("g.csv").read_text() == f"{roster}{mark}\n"

@@ -169,3 +169,9 @@ def test_an_answer_that_needs_the_students_own_step_gets_it(cli):
     }
     rows = rows_in(cli("grade", write(Path("in"), files), "--lessons", 4).out)
     assert (rows["ann"]["lstm"], rows["bo"]["lstm"]) == ("passed", "raises TypeError")
+
+
+@pytest.mark.parametrize("call", ['check(mine, "clip")', 'check(mine, name="clip", seed=1)'])
+def test_an_answer_under_another_name_is_found_by_its_check(call, capsys):
+    write(Path(), {"06_tagger.ipynb": notebook(RIGHT.replace("def clip", "def mine"), call)})
+    assert yours("clip").__name__ == "mine"

@@ -58,10 +58,9 @@ def load_answers(notebook: Notebook, names: Collection[str], folder: Path) -> di
             if all(answer.verdict for answer in answers.values()):
                 break
             match statement:
-                case ast.Expr(ast.Call(ast.Name("check"), [ast.Name(mine), ast.Constant(name)])):
-                    judge(str(name), namespace.get(mine))
-                case ast.Expr(ast.Call(ast.Name("check"), [ast.Name(mine)])):
-                    judge(mine, namespace.get(mine))
+                case ast.Expr(ast.Call(ast.Name("check"), [ast.Name(mine), *_])):
+                    quoted = re.search(r"'(\w+)'", ast.unparse(statement))  # check(mine, "clip")
+                    judge(quoted[1] if quoted else mine, namespace.get(mine))
                 case _:
                     try:
                         _run(statement, file, namespace)

@@ -31,6 +31,7 @@ KINDS = [
     Kind("Moodle", ("first name", "surname"), (), MOODLE_ITEM),
 ]
 OTHER_IDS = ("sis user id", "sis login id", "id number", "username", "email address")
+LISTS = ("group", "groups", "section")  # in these columns, "1,2" is no decimal
 MARKS = {"student", "total", "notes"}  # columns of our own table, which has `id` too
 BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
@@ -137,7 +138,9 @@ def require_same_points(roster: Roster, column: int, most: float, out_of: float 
 def filled_in(roster: Roster, column: int, marks: Mapping[int, float]) -> bytes:
     """The gradebook as it came, in UTF-8, but for the marks of these rows."""
     rows = [list(row) for row in roster.rows]
-    comma = any(re.fullmatch(r"\d+,\d\d?", cell.strip()) for row in rows for cell in row)
+    columns = [title for title in map(_plain, rows[0]) if title not in LISTS]
+    cells = (roster.cell(row, title) for row in range(len(rows)) for title in columns)
+    comma = any(re.fullmatch(r"\d+,\d\d?", cell) for cell in cells)
     for row, mark in marks.items():
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = str(rounded(mark)).replace(".", "," if comma else ".")

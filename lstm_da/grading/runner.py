@@ -120,7 +120,9 @@ def run_notebook(
 
         for name, exercise in exercises.items():
             function = shell.user_ns.get(name)
-            if not verdicts[name] and callable(function) and may_run(name):
+            if not verdicts[name] and callable(function):
+                if not may_run(name):
+                    continue  # it ran away before, and has its verdict from then
                 record(exercise, checker.check_exercise(exercise, function))
             if not verdicts[name]:
                 report(explain_missing(verdicts[name], notebook, errors))

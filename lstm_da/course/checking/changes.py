@@ -51,7 +51,7 @@ def small_changes(variables: list[str]) -> list[Callable[[Any], Changes]]:
 
 
 def mistyped(node: Any) -> Changes:
-    """Another operator, function, number or axis."""
+    """Another operator, function, number or axis, the opposite test, or `=` for `+=`."""
     match node:
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
             yield from (altered(node, op=other()) for other in _alike(type(op)))
@@ -76,7 +76,7 @@ def mistyped(node: Any) -> Changes:
 
 
 def too_much(node: Any) -> Changes:
-    """A term, a sign, a slice or a call that should not be there."""
+    """A term, a sign, a slice or a call that should not be there, or `+=` for `=`."""
     match node:
         case ast.BinOp(left=left, right=right):
             yield from (left, right)
@@ -98,7 +98,7 @@ def misplaced(node: Any) -> Changes:
             yield from _regrouped(left, node.op, right)
         case ast.Slice(lower=lower, upper=upper):
             yield altered(node, lower=upper, upper=lower)
-        case ast.Call(args=[ast.BinOp() as inner]):
+        case ast.Call(args=[ast.BinOp() as inner]):  # f(a + b) for f(a) + b, or for a + f(b)
             yield altered(inner, left=altered(node, args=[inner.left]))
             yield altered(inner, right=altered(node, args=[inner.right]))
         case ast.Call(args=arguments):
@@ -119,7 +119,8 @@ def left_out(variables: list[str], node: Any) -> Changes:
     if is_result or is_variable or isinstance(node, ast.Subscript | ast.Attribute):
         yield from (_parsed(step.format(f"({ast.unparse(node)})")) for step in STEPS)
     if is_result:
-        for name, op in product(variables, (ast.Mult(), ast.Add())):
+        is_product = isinstance(getattr(node, "op", None), ast.Mult)
+        for name, op in product(variables, [ast.Mult()] if is_product else [ast.Mult(), ast.Add()]):
             yield ast.BinOp(node, op, ast.Name(name, ast.Load()))
 
 
@@ -138,7 +139,7 @@ def _alike(thing: Any) -> list[Any]:
 
 
 def _regrouped(left: ast.expr, op: ast.operator, right: ast.expr) -> Iterator[ast.expr]:
-    """`left op right`, with the operator moved inside the brackets of either side."""
+    """`left op right` with other brackets: a * b + c becomes a * (b + c), and f(a) + b f(a + b)."""
     if isinstance(left, ast.BinOp):
         yield altered(left, right=ast.BinOp(left.right, op, right))
         yield from (altered(left, right=new) for new in _regrouped(left.right, op, right))

@@ -59,9 +59,10 @@ def findings(mine: Trials, right: Trials, failing: int) -> Iterator[Mistake]:
         yield found
 
     tree = definition_of(mine.function)
-    if tree is None or any(isinstance(node, ast.While) for node in ast.walk(tree)):
-        return  # an edited `while` might never end
-    for changes in small_changes(variables_of(tree)):
+    if tree is None:
+        return
+    has_while = any(isinstance(node, ast.While) for node in ast.walk(tree))  # an edit may hang it
+    for changes in [] if has_while else small_changes(variables_of(tree)):
         for edit in edits_of(mine.function, tree, changes):
             if always_agree(Trials(exercise, cases, edit.function), right):
                 yield _where_to_look(edit, mine.function.__code__.co_filename)

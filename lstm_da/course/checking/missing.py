@@ -56,7 +56,7 @@ def why_missing(name: str, notebook: Notebook) -> str:
 def _makes(name: str, code: str) -> bool:
     definition = rf"\s*(def|class)\s+{name}\b"
     assignment = rf"[\w, ]*\b{name}\b[\w, ]*(\[.*\] *)?=|for [\w, ]*\b{name}\b[\w, ]* in "
-    an_import = rf".*import.*(\b{name}\b|\*)"
+    an_import = rf"\s*(from \S+ )?import .*(\b{name}\b|\*)"
     return bool(re.search(rf"(?m)^({definition}|(?! )({assignment})|{an_import})", code))
 
 

@@ -1,5 +1,6 @@
 """Lesson 13: PyTorch's layout, minGRU and the scan."""
 
+from functools import partial
 from math import ceil, log2
 from typing import Any
 
@@ -11,9 +12,9 @@ from lstm_da.course.exercise import (
     Rejected,
     Rng,
     exercise,
+    if_differentiable,
     noting_calls,
     numbers,
-    require_differentiable,
 )
 from lstm_da.nn.equations import sigmoid
 
@@ -70,9 +71,7 @@ def _by_a_scan(function: Function, *inputs: Any) -> Any:
 
 
 def _by_a_scan_for_autograd(function: Function, *inputs: Any) -> Any:
-    hs = _by_a_scan(function, *inputs)
-    require_differentiable(function, *inputs)
-    return hs
+    return if_differentiable(partial(_by_a_scan, function), *inputs)
 
 
 def _min_gru_inputs(rng: Rng, N: int) -> tuple[Any, ...]:
