@@ -174,6 +174,8 @@ def test_scrolling_captions_give_each_word_once(turns_of):
         ("t.docx", "PK\3\4", "this is a word processor's document"),
         ("t.txt", "{\\rtf1 hello}", "this is RTF"),
         ("t.html", "<!DOCTYPE html><p>hello", "this is HTML"),
+        ("t.txt", "Ann,is it late\nBo,no\nAnn,good", "line 1: .* looks like a row of a table"),
+        ("t.txt", '0;"is it, Bo"\n1;no\n0;good', "line 1: .* looks like a row of a table"),
         ("t.csv", "a,b\n1,2", "no header row with the columns text"),
         ("t.csv", "speaker,text\nA,well, no", "line 2: 3 cells"),
         ("t.srt", "hello", "line 1: a cue needs times"),
@@ -183,6 +185,11 @@ def test_scrolling_captions_give_each_word_once(turns_of):
 def test_a_wrong_file_gets_a_message(name, text, message, turns_of):
     with pytest.raises(UserError, match=message):
         turns_of(text, name)
+
+
+@pytest.mark.parametrize("text", ["Well, it is\nWell, no", "yes,it is\nno,it is not"])
+def test_commas_in_speech_make_no_table(text, turns_of):
+    assert turns_of(text, "t.txt") == [("", line) for line in text.split("\n")]
 
 
 def test_a_file_over_the_limit_is_refused(turns_of):

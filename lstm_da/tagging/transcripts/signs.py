@@ -23,12 +23,21 @@ def refuse_unread_speakers(speech: list[Row], layout: Layout, source: str) -> No
     elif needs_names and (names := _recurring_names(speech)):
         line, sign = names[0], "recurs, as a name does"
         advice = rewrite if layout.name == "above" else "give --layout above"
+    elif needs_names and _first_cells_recur(speech):
+        line, sign = speech[0], "looks like a row of a table"
+        advice = "save the file as CSV, under a header such as speaker,text"
     else:
         return
     raise UserError(
         f"{source}, line {line.line}: {line.text[:40]!r} {sign}; if it names a speaker, {advice}, "
         f"and if not, give --layout {'none' if needs_names else layout.name}"
     )
+
+
+def _first_cells_recur(speech: list[Row]) -> bool:
+    """In speech, a comma has a space after it. In "Ann,hello" it parts two cells."""
+    cells = [re.match(r"[^,;]+(?=[,;]\S)", line.text) for line in speech]
+    return all(cells) and len({cell[0] for cell in cells if cell}) < len(cells)
 
 
 def _recurring_names(speech: list[Row]) -> list[Row]:
