@@ -57,11 +57,11 @@ def make_inputs(folder: Path, swda: Corpus, times: int) -> None:
         write_labelled(folder / "calls" / f"{split}.csv", calls[: 2 * times])
 
     for student in range(2 * times):
-        (its := folder / "class" / f"student{student}").mkdir(parents=True)
+        (home := folder / "class" / f"student{student}").mkdir(parents=True)
         for path in (TUTORIALS / "solutions").glob("*.ipynb"):
             notebook = json.loads(path.read_bytes())
             del notebook["metadata"]["lstm_da"]  # or it would earn nothing, and not be run
-            (its / path.name).write_text(json.dumps(notebook))
+            (home / path.name).write_text(json.dumps(notebook))
 
 
 def seconds(folder: Path, *arguments: str) -> str:
