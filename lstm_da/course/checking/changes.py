@@ -139,7 +139,7 @@ def _alike(thing: Any) -> list[Any]:
 
 
 def _regrouped(left: ast.expr, op: ast.operator, right: ast.expr) -> Iterator[ast.expr]:
-    """`left op right` with other brackets: a * b + c becomes a * (b + c), and f(a) + b f(a + b)."""
+    """The same with other brackets, such as a * (b + c) for a * b + c, or f(a + b) for f(a) + b."""
     if isinstance(left, ast.BinOp):
         yield altered(left, right=ast.BinOp(left.right, op, right))
         yield from (altered(left, right=new) for new in _regrouped(left.right, op, right))
