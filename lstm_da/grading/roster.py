@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -138,9 +138,9 @@ def require_same_points(roster: Roster, column: int, most: float, out_of: float 
 def filled_in(roster: Roster, column: int, marks: Mapping[int, float]) -> bytes:
     """The gradebook as it came, in UTF-8, but for the marks of these rows."""
     rows = [list(row) for row in roster.rows]
-    columns = [title for title in map(_plain, rows[0]) if title not in LISTS]
-    cells = (roster.cell(row, title) for row in range(len(rows)) for title in columns)
-    comma = any(re.fullmatch(r"\d+,\d\d?", cell) for cell in cells)
+    may_be_number = [_plain(title) not in LISTS for title in rows[0]]
+    cells = (cell for row in rows for cell in compress(row, may_be_number))
+    comma = any(re.fullmatch(r"\d+,\d\d?", cell.strip()) for cell in cells)
     for row, mark in marks.items():
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = str(rounded(mark)).replace(".", "," if comma else ".")
