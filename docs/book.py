@@ -8,7 +8,6 @@ The pages are laid out in a scratch folder as their files are here, so every lin
 
 import shutil
 import sys
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,7 +31,7 @@ SOURCE_FILES = [
 MANUAL = """results paper scoring training your-own tagging explain model-card speed formats
 development""".split()
 CONFIGURATION = f"""
-project, release, html_title = "lstm_da", "{version("lstm-da")}", "Build an LSTM"
+project, release, html_title = "lstm_da", "{lstm_da.__version__}", "Build an LSTM"
 extensions = ["myst_nb", "sphinx-mathjax-offline"]
 myst_enable_extensions, myst_heading_anchors = ["dollarmath"], 3
 nb_execution_mode, nb_render_markdown_format = "off", "myst"
